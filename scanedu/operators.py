@@ -1,7 +1,6 @@
 """What a scan combines with: operators, their identities, and the types they work in."""
 
 import inspect
-import math
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
 from functools import cache
@@ -10,6 +9,9 @@ from typing import Any
 
 import numpy as np
 from numba import cuda, njit, typeof
+
+from scanedu.dtypes import held_as, limits, supported_dtype
+from scanedu.phrases import first_complaint
 
 
 @dataclass(frozen=True)
@@ -65,23 +67,21 @@ class Monoid:
         """How many numbers make one value: 2 for an operator on pairs."""
         return 2 if isinstance(self.identity, tuple) else 1
 
+    def start(self, initial: Any) -> Any:
+        """What a scan starts from."""
+        return self.identity if initial is None else initial
+
     def held(self, value: Any, what: str) -> Any:
         """The value as one of this monoid's, or an error if it can't be."""
         return _held(self.dtype, self.width, value, what)
-
-
-def _limits(dtype: np.dtype) -> tuple[Any, Any]:
-    if dtype.kind in "iu":
-        return np.iinfo(dtype).min, np.iinfo(dtype).max
-    return (False, True) if dtype.kind == "b" else (-math.inf, math.inf)
 
 
 # Each name's function, and its identity for a given dtype. Only NaN differs from itself: max and min pass it on.
 _NAMED: dict[str, tuple[Callable, Callable]] = {
     "add": (lambda a, b: a + b, lambda _: 0),
     "mul": (lambda a, b: a * b, lambda _: 1),
-    "max": (lambda a, b: a if (a > b) | (a != a) else b, lambda dtype: _limits(dtype)[0]),
-    "min": (lambda a, b: a if (a < b) | (a != a) else b, lambda dtype: _limits(dtype)[1]),
+    "max": (lambda a, b: a if (a > b) | (a != a) else b, lambda dtype: limits(dtype)[0]),
+    "min": (lambda a, b: a if (a < b) | (a != a) else b, lambda dtype: limits(dtype)[1]),
     "and": (lambda a, b: a & b, lambda dtype: ~dtype.type(0)),
     "or": (lambda a, b: a | b, lambda _: 0),
     "xor": (lambda a, b: a ^ b, lambda _: 0),
@@ -90,9 +90,6 @@ _LOGICAL = {np.logical_and: "and", np.logical_or: "or", np.logical_xor: "xor"}
 _BITWISE = {np.bitwise_and: "and", np.bitwise_or: "or", np.bitwise_xor: "xor"}
 _UFUNCS: dict[Any, str] = {np.add: "add", np.multiply: "mul", np.maximum: "max", np.minimum: "min"}
 _UFUNCS.update([*_BITWISE.items(), *_LOGICAL.items()])
-
-
-_NATIVE = {dtype: dtype for dtype in map(np.dtype, ["?", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f4", "f8"])}
 
 
 def _known(op: object) -> str | Operator:
@@ -107,19 +104,6 @@ def _known(op: object) -> str | Operator:
     )
 
 
-def supported_dtype(dtype: Any, what: str) -> np.dtype:
-    """The dtype in this machine's byte order, or a TypeError if kernels cannot work in it."""
-    if isinstance(dtype, np.dtype) and dtype in _NATIVE:
-        return _NATIVE[dtype]
-    try:
-        found = np.dtype(dtype)
-    except (TypeError, ValueError):
-        raise TypeError(f"{what} must name a NumPy type, such as 'int32', not {dtype!r}.") from None
-    if found.newbyteorder("=") not in _NATIVE:
-        raise TypeError(f"{what} must be bool, an integer type of up to 64 bits, float32 or float64, not {found}.")
-    return _NATIVE[found.newbyteorder("=")]
-
-
 def result_dtype(op: object, dtype: np.dtype) -> np.dtype:
     """The type that NumPy would accumulate such elements in."""
     if isinstance(op, np.ufunc) and op in _LOGICAL:
@@ -127,21 +111,6 @@ def result_dtype(op: object, dtype: np.dtype) -> np.dtype:
     if _known(op) in ("add", "mul") and dtype.kind != "f":
         return np.dtype(np.uint64 if dtype.kind == "u" else np.int64)
     return dtype
-
-
-def held_as(dtype: np.dtype, value: Any, what: str) -> Any:
-    """The value as a scalar of that type. A float type may round it; any other change is an error."""
-    number: Any = value.item() if isinstance(value, np.generic | np.ndarray) and value.ndim == 0 else value
-    if not issubclass(type(number), Real):
-        raise TypeError(f"{what} must be one number, not {value!r}.")
-    if dtype.kind == "f":
-        fits = not float(np.finfo(dtype).max) < abs(number) < math.inf
-    else:
-        lowest, highest = _limits(dtype)
-        fits = lowest <= number <= highest and number == math.floor(number)
-    if not fits:
-        raise ValueError(f"{what} is {number}, which {dtype} cannot hold. Change it, or work in another type.")
-    return dtype.type(number)
 
 
 def _held(dtype: np.dtype, width: int, value: Any, what: str) -> Any:
@@ -210,9 +179,3 @@ def _cast_around(function: Callable, own_type: Callable, pairs: bool, jit: Calla
         return cast(inner(cast(earlier), cast(later)))  # Numba would widen int32 + int32 to int64
 
     return jit(op)
-
-
-def first_complaint(error: Exception) -> str:
-    """The line of a compiler's long message that says what is wrong."""
-    lines = [line.strip() for line in str(error).splitlines() if line.strip() and "Failed in " not in line]
-    return lines[0] if lines else type(error).__name__

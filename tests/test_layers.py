@@ -4,8 +4,8 @@ import re
 
 from support import ROOT
 
-LAYERS = ["operators", "ranges", "emulator", "devices", "sequential", "kernels", "primitives", "uses", "timing"]
-LAYERS += ["widgets", "exercises", "course", "commands", "__main__"]
+LAYERS = ["phrases", "dtypes", "operators", "ranges", "emulator", "devices", "sequential", "kernels", "primitives"]
+LAYERS += ["uses", "display", "timing", "widgets", "exercises", "course", "commands", "__main__"]
 MODULES = [path for path in (ROOT / "scanedu").rglob("*.py") if path != ROOT / "scanedu" / "__init__.py"]
 
 

@@ -6,21 +6,16 @@ from pathlib import Path
 from typing import Any
 
 from docutils import nodes
-
 from scanedu.course.cards import cards_html, entries
 from scanedu.course.paper import paper_html
 
 BOOK = Path(__file__).resolve().parents[1]
-CHAPTERS = {
-    path.stem.split("-")[0].lstrip("0"): path for path in sorted(BOOK.glob("[0-9]*.ipynb"))
-}
+CHAPTERS = {path.stem.split("-")[0].lstrip("0"): path for path in sorted(BOOK.glob("[0-9]*.ipynb"))}
 
 
 def _prose(path: Path) -> str:
     cells = json.loads(path.read_text(encoding="utf-8"))["cells"]
-    return "\n\n".join(
-        "".join(cell["source"]) for cell in cells if cell["cell_type"] == "markdown"
-    )
+    return "\n\n".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == "markdown")
 
 
 def _by_chapter(start: str, pattern: str) -> str:
@@ -35,16 +30,11 @@ def _by_chapter(start: str, pattern: str) -> str:
 
 
 def comparison() -> str:
-    return re.findall(r"^\| scan \| work .*\n(?:\|.*\n)+", _prose(CHAPTERS["8b"]), re.MULTILINE)[
-        0
-    ]
+    return re.findall(r"^\| scan \| work .*\n(?:\|.*\n)+", _prose(CHAPTERS["8b"]), re.MULTILINE)[0]
 
 
 def glossary() -> str:
-    items = [
-        f"{term}\n  {meaning} ([{page}]({CHAPTERS[page].name}))"
-        for page, term, meaning in entries("terms")
-    ]
+    items = [f"{term}\n  {meaning} ([{page}]({CHAPTERS[page].name}))" for page, term, meaning in entries("terms")]
     return "```{glossary}\n:sorted:\n\n" + "\n\n".join(items) + "\n```"
 
 
@@ -67,14 +57,10 @@ def link_terms(app: Any, tree: Any, page: str) -> None:
     for where, term, _ in entries("terms"):
         if CHAPTERS[where].stem == Path(page).name:
             first = next(
-                bold
-                for bold in tree.findall(nodes.strong)
-                if bold.astext().lower() in (term.lower(), f"{term}s")
+                bold for bold in tree.findall(nodes.strong) if bold.astext().lower() in (term.lower(), f"{term}s")
             )
             target = f"glossary.html#{app.env.domains['std'].objects['term', term][1]}"
-            first.children = [
-                nodes.reference("", "", *first.children, refuri=target, internal=True)
-            ]
+            first.children = [nodes.reference("", "", *first.children, refuri=target, internal=True)]
             first.children[0].parent = first
 
 

@@ -15,9 +15,7 @@ BOOK = Path(__file__).resolve().parents[1]
 
 def with_exercises(path: Path) -> dict[str, Any]:
     notebook = json.loads(path.read_text(encoding="utf-8"))
-    tasks = [
-        task for task in DEFINED.values() if task.page == path.stem.split("-")[0].lstrip("0")
-    ]
+    tasks = [task for task in DEFINED.values() if task.page == path.stem.split("-")[0].lstrip("0")]
     kept = []
     for cell in notebook["cells"]:
         kept += [cell] * (not cell["id"].startswith("exercise-"))

@@ -4,7 +4,6 @@ import shutil
 from pathlib import Path
 
 from playwright.sync_api import sync_playwright
-
 from scanedu import animate, exclusive_scan, record
 
 with record() as run:

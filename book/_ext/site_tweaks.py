@@ -12,9 +12,7 @@ def add_colab_button(app: Any, config: Any) -> None:
         options["launch_buttons"]["colab_url"] = "https://colab.research.google.com"
 
 
-def drop_unused_scripts(
-    app: Any, page: str, template: str, context: dict[str, Any], doctree: Any
-) -> None:
+def drop_unused_scripts(app: Any, page: str, template: str, context: dict[str, Any], doctree: Any) -> None:
     """Thebe is unused, and declares its settings twice, which throws. Widget state is no use without a kernel."""
     context["script_files"][:] = [
         script

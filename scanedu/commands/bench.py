@@ -9,7 +9,8 @@ from datetime import datetime
 from pathlib import Path
 
 from scanedu.devices.choice import why_no_gpu
-from scanedu.timing import bench, saved, scan_experiments
+from scanedu.timing import bench, saved
+from scanedu.timing.experiments import scans
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -36,7 +37,7 @@ def run(options: Namespace) -> None:
     if reason:
         print(f"{reason} Timing the CPU rows alone.", flush=True)
     chosen = [bench.PARTS[name] for name in dict.fromkeys(options.only or bench.PARTS)]
-    results = bench.run([(scan_experiments.shapes(), 1)] if options.shapes else chosen, options.seconds, path)
+    results = bench.run([(scans.shapes(), 1)] if options.shapes else chosen, options.seconds, path)
     print(f"{bench.as_text(results)}\nSaved in {path}")
     if not results.complete:
         raise KeyboardInterrupt

@@ -12,7 +12,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from scanedu.commands.assign import add_choice
-from scanedu.timing.progress import progress_bar
+from scanedu.display.progress import progress_bar
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from scanedu.emulator.events import Access
+from scanedu.emulator.events import Access, accesses_in
 from scanedu.primitives.traced import trace_scan
 from scanedu.widgets.source import phase
 
@@ -12,9 +12,9 @@ Level = tuple[str, list[int], list[int]]  # its title, the cells afterwards, and
 def levels(launcher: Any, x: Any, **options: Any) -> list[Level]:
     """For a launcher that scans one tile in shared memory. The first level is the load."""
     stores: dict[tuple[int, str], list[Access]] = {}
-    for event in trace_scan(launcher, x, tile_size=len(x), **options)[1].events:
-        if isinstance(event, Access) and event.kind == "store" and event.memory.space == "shared":
-            stores.setdefault((event.step, phase(event.site)[0]), []).append(event)
+    _, run = trace_scan(launcher, x, tile_size=len(x), **options)
+    for store in accesses_in(run.events, "shared", "store"):
+        stores.setdefault((store.step, phase(store.site)[0]), []).append(store)
     found, cells = [], [0] * len(x)
     for (_, title), writes in stores.items():
         for store in writes:

@@ -9,7 +9,7 @@ from numba import cuda
 from numba.cuda import device_array  # itself, since record() diverts cuda.device_array
 
 from scanedu.devices.base import Array, Device, Kernel
-from scanedu.operators import first_complaint
+from scanedu.phrases import first_complaint
 
 CUDA_ERROR_OUT_OF_MEMORY = 2
 

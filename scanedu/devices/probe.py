@@ -12,7 +12,7 @@ from numba import cuda
 
 from scanedu.devices.base import Array
 from scanedu.devices.gpu import Gpu
-from scanedu.operators import first_complaint
+from scanedu.phrases import first_complaint
 
 COLAB_GPU = "On Colab, choose Runtime > Change runtime type > T4 GPU."
 _INSTALL = 'Install the compiler with pip install "numba-cuda[cu12]" "numpy<2.5", then restart Python.'

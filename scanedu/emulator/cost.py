@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from scanedu.emulator.events import WARP, Access, Apply, Event, Sync, collector_paused
+from scanedu.emulator.events import WARP, Access, Apply, Event, Sync, accesses_in, collector_paused
 
 if TYPE_CHECKING:
     from scanedu.emulator.traces import Launch
@@ -63,7 +63,7 @@ def count(launches: Sequence["Launch"]) -> Cost:
             words += len({access.address for access in request})
             sectors += len({access.address // SECTOR_BYTES for access in request})
         conflicts += sum(map(bank_conflicts, requests(launch.events, "shared")))
-    atomics = [event for event in events if isinstance(event, Access) and event.kind == "atomic"]
+    atomics = accesses_in(events, kind="atomic")
     queues = Counter((atomic.memory, atomic.address) for atomic in atomics if atomic.memory.space == "global")
     return Cost(
         launches=len(launches),

@@ -2,7 +2,7 @@
 
 import gc
 import linecache
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from types import CodeType
@@ -18,6 +18,11 @@ class Site:
 
     code: CodeType
     line: int
+
+    @property
+    def whole_line(self) -> tuple[int, int]:
+        """The same for all the expressions of one line."""
+        return id(self.code), self.line
 
     @property
     def text(self) -> str:
@@ -47,6 +52,10 @@ class Event:
     step: int  # goes up at each barrier and warp instruction, to the same number for all who meet there
     tick: int  # the scheduler's clock, which all the blocks of a launch share
     site: Site
+
+    @property
+    def who(self) -> str:
+        return f"thread {self.thread} of block {self.block}"
 
 
 @dataclass(eq=False, slots=True)
@@ -98,6 +107,12 @@ class Sync(Event):
 
     kind: str  # the name of the cuda function
     mask: int | None  # the lanes that take part in a warp instruction
+
+
+def accesses_in(events: Iterable[Event], space: str = "", kind: str = "") -> list[Access]:
+    """All of them, or those to one space of memory, or those of one kind."""
+    found = (event for event in events if isinstance(event, Access))
+    return [access for access in found if space in ("", access.memory.space) and kind in ("", access.kind)]
 
 
 @dataclass(frozen=True)

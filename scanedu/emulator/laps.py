@@ -8,7 +8,7 @@ from numbers import Real
 from types import FrameType
 from typing import Any
 
-from scanedu.emulator.events import Access, Fault
+from scanedu.emulator.events import Fault, accesses_in
 from scanedu.emulator.scheduler import Grid, current
 from scanedu.emulator.values import parts
 
@@ -45,7 +45,7 @@ class Laps:
     def _progressed(self) -> bool:
         """A wait counts too, since the watchdog will say more about it."""
         events, before = self.grid.launch.events, (len(self.cells), self.ended, self.looks)
-        self.cells |= {(event.memory, event.address) for event in events[self.events :] if isinstance(event, Access)}
+        self.cells |= {(access.memory, access.address) for access in accesses_in(events[self.events :])}
         self.laps, self.events, self.ended = 0, len(events), self.grid.ended
         self.looks = self.grid.watchdog.fruitless_looks
         return any(now > then for now, then in zip((len(self.cells), self.ended, self.looks), before, strict=True))

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import asdict
 
-from scanedu.emulator.events import Access
+from scanedu.emulator.events import accesses_in
 from scanedu.emulator.traces import Trace
 
 FIGURES = {  # how to say each, and the usual cause of too many
@@ -23,7 +23,7 @@ FIGURES = {  # how to say each, and the usual cause of too many
 
 
 def measure(run: Trace) -> dict[str, int]:
-    accesses = [event for event in run.events if isinstance(event, Access)]
+    accesses = accesses_in(run.events)
     threads = Counter((a.block, a.thread) for a in accesses if a.kind != "poll" and a.memory.space != "local")
     return asdict(run.cost) | {"accesses": max(threads.values(), default=0)}
 

@@ -48,17 +48,8 @@ class Exercise:
 
     def awkward_lengths(self) -> list[int]:
         """The shortest, the longest, and those on either side of a tile's end or middle."""
-        wanted = {
-            2,
-            3,
-            5,
-            self.tile // 2 + 1,
-            self.tile - 1,
-            self.tile,
-            self.tile + 1,
-            2 * self.tile,
-            2 * self.tile + 1,
-        }
+        tile = self.tile
+        wanted = {2, 3, 5, tile // 2 + 1, tile - 1, tile, tile + 1, 2 * tile, 2 * tile + 1}
         return [n for n in self.lengths if n in wanted or n in (self.lengths[0], self.lengths[-1])]
 
 

@@ -7,7 +7,7 @@ from scanedu.devices.gpu import Gpu, is_real
 from scanedu.exercises.attempts import wrong_places
 from scanedu.exercises.definition import Exercise
 from scanedu.exercises.samples import Sample
-from scanedu.primitives.placement import reshaped
+from scanedu.primitives.layout import reshaped
 from scanedu.timing.timers import gpu_seconds, repeat
 
 

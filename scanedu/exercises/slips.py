@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from scanedu.emulator.events import Access, Apply
+from scanedu.emulator.events import Apply, accesses_in
 from scanedu.exercises.attempts import Attempt
 from scanedu.exercises.definition import Exercise
 from scanedu.exercises.samples import Sample
@@ -31,7 +31,7 @@ def never_called(attempt: Attempt) -> list[str]:
 
 def name_the_slip(task: Exercise, smallest: Attempt, longest: Attempt) -> str:
     """A pattern shows best in a long run, so we have one of those too, with addition."""
-    stores = [event for event in smallest.run.events if isinstance(event, Access) and event.kind == "store"]
+    stores = accesses_in(smallest.run.events, kind="store")
     for store in stores if smallest.operator != "addition" else ():
         if store.inputs and store.value.dtype != np.int64:
             return f"The values need 64 bits, but `{store.array}` holds {store.value.dtype}. Make it `np.int64`."

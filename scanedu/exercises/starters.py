@@ -10,7 +10,7 @@ from typing import Any
 from scanedu.emulator.loops import nested
 from scanedu.exercises.budget import in_words
 from scanedu.exercises.definition import Exercise
-from scanedu.widgets.frames import counted
+from scanedu.phrases import counted
 from scanedu.widgets.source import listing
 
 _GAP, _PART = re.compile(r"\s*#\s*gap\b.*", re.IGNORECASE), re.compile(r"\s*#\s*your code", re.IGNORECASE)
@@ -21,7 +21,7 @@ def task_text(task: Exercise) -> tuple[str, str]:
     title, _, text = (inspect.getdoc(task.function) or "").partition("\n")
     longest, launch = task.lengths[-1], counted(task.threads, "thread")
     if task.blocks(longest) > 1:
-        launch = f"Blocks of {launch}, one for every {counted(task.tile, 'element').removeprefix('1 ')}"
+        launch = f"Blocks of {launch}, with a block for every {counted(task.tile, 'element').removeprefix('1 ')}"
     return title.rstrip("."), f"{text.strip()}\n\n*{launch}. Budget for n = {longest}: {in_words(task.budget)}.*"
 
 

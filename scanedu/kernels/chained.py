@@ -4,12 +4,11 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-import numpy as np
 from numba import cuda
 
 from scanedu.devices.base import Array, Device, Kernel
 from scanedu.kernels.blelloch import make_sweeps
-from scanedu.kernels.messages import PREFIX, publish, take_ticket, wait_for
+from scanedu.kernels.messages import PREFIX, mailboxes, publish, take_ticket, wait_for
 from scanedu.kernels.sizes import TILE_SIZE, count_tiles
 from scanedu.kernels.tiles import make_load_tile, make_store_tile
 from scanedu.operators import Monoid
@@ -67,7 +66,5 @@ def scan(
 ) -> None:
     """The look-back scan, and the broken versions, are this one with a different ticket or hand-over."""
     tiles = count_tiles(x.size, tile_size)
-    counter, flags = device.zeroed("counter", 1, np.uint32), device.zeroed("flags", tiles, np.int32)
-    totals, prefixes = (device.scratch(name, tiles, monoid.dtype) for name in ("totals", "prefixes"))
     kernel = make_kernel(monoid, tile_size, take_ticket, make_hand_over(monoid))
-    device.launch(kernel, tiles, tile_size // 2, x, out, inclusive, counter, flags, totals, prefixes)
+    device.launch(kernel, tiles, tile_size // 2, x, out, inclusive, *mailboxes(device, tiles, monoid.dtype))

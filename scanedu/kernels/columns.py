@@ -74,7 +74,7 @@ def scan_columns(
 ) -> None:
     """The shape is x's: (matrices, height, width). An out with one more row a matrix also gets the totals."""
     (matrices, height, width), (reduce_pieces, scan_pieces) = shape, make_kernels(monoid)
-    first, pieces_down = monoid.identity if initial is None else initial, max(pieces(height, PIECE), 1)
+    first, pieces_down = monoid.start(initial), max(pieces(height, PIECE), 1)
     threads = matrices * pieces_down * width
     totals = device.scratch("totals", threads if pieces_down > 1 else 1, monoid.dtype)
     if pieces_down > 1:

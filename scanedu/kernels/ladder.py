@@ -3,13 +3,13 @@
 from functools import cache, partial
 from typing import Any
 
-import numpy as np
 from numba import cuda
 
 from scanedu.devices.base import Array, Device, Kernel
 from scanedu.kernels import lookback, tuned
 from scanedu.kernels.block import make_block_scan
-from scanedu.kernels.messages import take_ticket
+from scanedu.kernels.matrix import make_row_passes
+from scanedu.kernels.messages import mailboxes, take_ticket
 from scanedu.kernels.sizes import pieces
 from scanedu.kernels.status import make_tile_prefix, reserve
 from scanedu.operators import Monoid
@@ -41,40 +41,27 @@ def make_lookers(monoid: Monoid) -> tuple[Kernel, Kernel]:
 
 @cache
 def make_kernel(monoid: Monoid, prefix_of: Kernel) -> Kernel:
-    op, identity, dtype, block_scan = monoid.op, monoid.identity, monoid.dtype, make_block_scan(monoid, THREADS)
+    op, dtype, block_scan = monoid.op, monoid.dtype, make_block_scan(monoid, THREADS)
+    load_and_reduce, scan_and_store = make_row_passes(monoid, THREADS, ITEMS)
 
     @cuda.jit
     def rows_in_one_pass(x: Array, out: Array, counter: Array, messages: Any) -> None:
         matrix = cuda.shared.array((THREADS, ROW), dtype)
-        t, tile = cuda.threadIdx.x, take_ticket(counter)
-        start = tile * TILE
-        for j in range(t, TILE, THREADS):
-            matrix[j // ITEMS, j % ITEMS] = x[start + j] if start + j < x.size else identity
-        cuda.syncthreads()
-        # Reduce: the row, then the block, then the tiles before this one.
-        row_total = matrix[t, 0]
-        for k in range(1, ITEMS):
-            row_total = op(row_total, matrix[t, k])
+        tile = take_ticket(counter)
+        row_total = load_and_reduce(x, tile * TILE, matrix)
+
+        # Prefix: the rows above this one, and the tiles before this one.
         before_row, tile_total = block_scan(row_total)
-        running = op(prefix_of(messages, tile, tile_total), before_row)
-        # Scan: the sequential loop, along the thread's own row.
-        for k in range(ITEMS):
-            running = op(running, matrix[t, k])
-            matrix[t, k] = running
-        cuda.syncthreads()
-        for j in range(t, min(TILE, out.size - start), THREADS):
-            out[start + j] = matrix[j // ITEMS, j % ITEMS]
+        before_tile = prefix_of(messages, tile, tile_total)
+
+        scan_and_store(matrix, op(before_tile, before_row), out, tile * TILE)
 
     return rows_in_one_pass
 
 
 def scan(device: Device, x: Array, out: Array, monoid: Monoid, warp_looks: bool = False) -> None:
     tiles = pieces(x.size, TILE)
-    if warp_looks:
-        counter, *messages = reserve(device, tiles)
-    else:
-        counter, flags = device.zeroed("counter", 1, np.uint32), device.zeroed("flags", tiles, np.int32)
-        messages = [flags, *(device.scratch(name, tiles, monoid.dtype) for name in ("totals", "prefixes"))]
+    counter, *messages = reserve(device, tiles) if warp_looks else mailboxes(device, tiles, monoid.dtype)
     kernel = make_kernel(monoid, make_lookers(monoid)[warp_looks])
     device.launch(kernel, tiles, THREADS, x, out, counter, tuple(messages))
 

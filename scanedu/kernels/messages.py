@@ -3,9 +3,9 @@
 from typing import Any
 
 from numba import cuda
-from numpy import int64, uint32
+from numpy import int32, int64, uint32
 
-from scanedu.devices.base import Array
+from scanedu.devices.base import Array, Device
 
 NOTHING, TOTAL, PREFIX = 0, 1, 2  # a tile's flag: what it has published so far
 
@@ -37,3 +37,9 @@ def wait_for(flags: Array, tile: int) -> Any:
         flag = cuda.atomic.add(flags, tile, 0)  # a plain load would be done only once
     cuda.threadfence()  # the value must be read after the flag
     return flag
+
+
+def mailboxes(device: Device, tiles: int, dtype: Any) -> tuple[Array, Array, Array, Array]:
+    """What a launch needs for that: a ticket counter at 0, cleared flags, and room for totals and prefixes."""
+    counter, flags = device.zeroed("counter", 1, uint32), device.zeroed("flags", tiles, int32)
+    return counter, flags, device.scratch("totals", tiles, dtype), device.scratch("prefixes", tiles, dtype)

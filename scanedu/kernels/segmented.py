@@ -101,6 +101,6 @@ def scan(
     """is_head(marks, i) says where segments start: see segments.py."""
     threads, vectors = shape_for(device.capability, threads, vectors)
     tiles = pieces(x.size, tile_size(monoid, threads, vectors))
-    first = monoid.identity if initial is None else initial
+    first = monoid.start(initial)
     kernel = make_kernel(monoid, is_head, inclusive, threads, vectors)
     device.launch(kernel, tiles, threads, x, marks, out, first, *reserve(device, 2 * tiles))

@@ -85,6 +85,6 @@ def scan(
     """
     threads, vectors = shape_for(device.capability, threads, vectors)
     tiles = pieces((out[0] if monoid.width == 2 else out).size, tile_size(monoid, threads, vectors))
-    first = monoid.identity if initial is None else initial
+    first = monoid.start(initial)
     kernel = make_kernel(monoid, inclusive, threads, vectors, wide)
     device.launch(kernel, tiles, threads, x, out, first, *reserve(device, tiles * monoid.width))

@@ -8,7 +8,8 @@ from scanedu.kernels import blelloch, chained, hillis_steele, lookback, reduce_t
 from scanedu.kernels.copy import copy, fill
 from scanedu.operators import Monoid
 from scanedu.primitives.arguments import check_choice
-from scanedu.primitives.placement import is_contiguous, oriented
+from scanedu.primitives.layout import is_contiguous
+from scanedu.primitives.placement import oriented
 from scanedu.sequential.scan import compiled
 
 LAUNCHERS: dict[str, Callable[..., None]] = {
@@ -32,7 +33,7 @@ def run(
 ) -> None:
     """Scan x into out, both on the device. An out that is one longer than x also gets the total."""
     (x,), (out,) = oriented(device, [x], [out], reverse)
-    first = monoid.identity if initial is None else initial
+    first = monoid.start(initial)
 
     if device.name == "cpu":
         compiled(monoid, inclusive)(x, first, out)

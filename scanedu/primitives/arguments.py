@@ -11,8 +11,9 @@ from numba import cuda
 from scanedu.devices.base import Array
 from scanedu.devices.gpu import layout_of, on_gpu
 from scanedu.devices.probe import gpu_problem
+from scanedu.dtypes import supported_dtype
 from scanedu.emulator.stand_in import DeviceArray
-from scanedu.operators import Monoid, is_on_pairs, monoid, result_dtype, supported_dtype
+from scanedu.operators import Monoid, is_on_pairs, monoid, result_dtype
 
 MOST_ELEMENTS = 2**31 - 1
 DEFAULT_STREAMS = (None, 1)  # as the CUDA array interface writes them

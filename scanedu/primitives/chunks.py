@@ -8,10 +8,11 @@ import numpy as np
 from scanedu.devices.base import Device
 from scanedu.devices.choice import choose
 from scanedu.devices.gpu import on_gpu
-from scanedu.operators import Monoid, held_as
+from scanedu.dtypes import held_as
+from scanedu.operators import Monoid
 from scanedu.primitives import algorithms
 from scanedu.primitives.arguments import MOST_ELEMENTS, as_output, as_vector, check_switches, monoid_for
-from scanedu.primitives.placement import would_clobber
+from scanedu.primitives.layout import would_clobber
 
 
 def scan_in_chunks(

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from scanedu.devices.base import Array, Device, Kernel
-from scanedu.kernels import segments, tuned
+from scanedu.kernels import segments
 from scanedu.kernels.lookup import first_reported
-from scanedu.operators import monoid
 from scanedu.primitives.arguments import as_integers, as_vector, check_same_length
-from scanedu.primitives.checks import check_counts
-from scanedu.primitives.placement import bring, element
+from scanedu.primitives.checks import first_true, offsets_of_counts
+from scanedu.primitives.layout import element
+from scanedu.primitives.placement import bring
 
 
 @dataclass(frozen=True)
@@ -69,12 +69,7 @@ def as_descriptor(x: Array, **four: Any) -> Descriptor:
 
 
 def _offsets_of_lengths(device: Device, lengths: Array, n: int) -> Array:
-    check_counts(device, lengths, "lengths")
-    offsets = device.empty(lengths.size + 1, np.int64)
-    if device.name == "cpu":
-        offsets[0], offsets[1:] = 0, np.cumsum(lengths)
-    else:
-        tuned.scan(device, lengths, offsets, monoid("add", np.int64), inclusive=False)
+    offsets = offsets_of_counts(device, lengths, "lengths")
     if (total := offsets[lengths.size]) != n:
         last = f", up to the last, lengths[{lengths.size - 1}]," if lengths.size else ""
         raise ValueError(f"The lengths{last} add up to {total}, but x has {n} elements.")
@@ -84,9 +79,8 @@ def _offsets_of_lengths(device: Device, lengths: Array, n: int) -> Array:
 def _check_offsets(device: Device, offsets: Array, n: int) -> None:
     if not offsets.size:
         raise ValueError(f"offsets is empty, but must run from 0 to {n}, with one more entry than there are segments.")
-    fall: Any
     if device.name == "cpu":
-        fall = next(iter(np.flatnonzero(offsets[1:] < offsets[:-1]) + 1), None)
+        fall = first_true(np.append(False, offsets[1:] < offsets[:-1]))
     else:
         fall = first_reported(device, segments.find_fall, offsets.size, offsets)
     if fall is not None:

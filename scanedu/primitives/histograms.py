@@ -8,8 +8,8 @@ import numpy as np
 from scanedu.devices.base import Array
 from scanedu.devices.choice import choose
 from scanedu.devices.gpu import on_gpu
+from scanedu.dtypes import supported_dtype
 from scanedu.kernels import histogram as kernels
-from scanedu.operators import supported_dtype
 from scanedu.primitives.arguments import as_vector, check_size, whole_number
 from scanedu.primitives.placement import bring, give
 from scanedu.sequential import movement as loops

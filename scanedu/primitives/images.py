@@ -8,15 +8,17 @@ import numpy as np
 from scanedu.devices.base import Array, Device
 from scanedu.devices.choice import choose
 from scanedu.devices.gpu import on_gpu
+from scanedu.dtypes import supported_dtype
 from scanedu.kernels import boxes
 from scanedu.kernels.copy import copy
 from scanedu.kernels.lookup import first_reported
 from scanedu.kernels.sizes import launch_per_element
-from scanedu.operators import monoid, result_dtype, supported_dtype
+from scanedu.operators import monoid, result_dtype
 from scanedu.primitives import multiscan
 from scanedu.primitives.arguments import MOST_ELEMENTS, as_array, check_size, whole_number
-from scanedu.primitives.checks import first_outside
-from scanedu.primitives.placement import bring, element, finish, reshaped
+from scanedu.primitives.checks import first_outside, first_true
+from scanedu.primitives.layout import element, reshaped
+from scanedu.primitives.placement import bring, finish
 from scanedu.sequential import images as loops
 
 
@@ -172,9 +174,9 @@ def _as_int64(device: Device, values: Array) -> Array:
     return wide
 
 
-def _first_inverted(device: Device, nears: Array, fars: Array) -> Any:
+def _first_inverted(device: Device, nears: Array, fars: Array) -> int | None:
     if device.name == "cpu":
-        return next(iter(np.flatnonzero(fars < nears)), None)
+        return first_true(fars < nears)
     return first_reported(device, boxes.find_inverted, nears.size, nears, fars)
 
 

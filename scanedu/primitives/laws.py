@@ -14,7 +14,7 @@ SMALL = [0, 1, 2, 3, -1, -2]
 
 
 @dataclass(frozen=True, repr=False)
-class Verdict:
+class Finding:
     """kind is "associativity", "identity" or "commutativity" for a broken law, else "rounding" or "none found"."""
 
     kind: str
@@ -27,7 +27,7 @@ class Verdict:
 
 def check_operator(
     op: Any, dtype: Any = np.int64, *, values: Sequence | None = None, tries: int = 2000, seed: int = 0
-) -> Verdict:
+) -> Finding:
     """Try an operator, as compiled for that type, on small values and then on random ones.
 
     If it is meant only for some values, such as those that aren't negative, give a list of them.
@@ -46,18 +46,18 @@ def check_operator(
         if not _close(left, right):
             text = f"with a, b, c = {_text(a, b, c)}, (a ⊕ b) ⊕ c is {_text(left)} but a ⊕ (b ⊕ c) is {_text(right)}."
             if not _close(left, right, a, b, c, f(a, b), f(b, c)):
-                return Verdict("associativity", (a, b, c), f"Not associative: {text}")
-            rounded = rounded or Verdict("rounding", (a, b, c), text)
+                return Finding("associativity", (a, b, c), f"Not associative: {text}")
+            rounded = rounded or Finding("rounding", (a, b, c), text)
     for a, b, _ in triples:
         for x, y in [(m.identity, b), (b, m.identity)]:
             if not _close(f(x, y), b, b, digits_lost=0.05):
-                return Verdict("identity", (b,), f"Wrong identity: {_text(x)} ⊕ {_text(y)} is {_text(f(x, y))}.")
+                return Finding("identity", (b,), f"Wrong identity: {_text(x)} ⊕ {_text(y)} is {_text(f(x, y))}.")
         if isinstance(op, Operator) and op.commutative and not _close(f(a, b), f(b, a), a, b):
             text = f"{_text(a)} ⊕ {_text(b)} is {_text(f(a, b))}, but swapped it is {_text(f(b, a))}."
-            return Verdict("commutativity", (a, b), f"Not commutative: {text}")
+            return Finding("commutativity", (a, b), f"Not commutative: {text}")
     if rounded:
-        return Verdict("rounding", rounded.values, f"Only rounding differs, in {len(triples):,} tries: {rounded.text}")
-    return Verdict("none found", (), f"No broken law was found in {len(triples):,} tries. That is evidence, not proof.")
+        return Finding("rounding", rounded.values, f"Only rounding differs, in {len(triples):,} tries: {rounded.text}")
+    return Finding("none found", (), f"No broken law was found in {len(triples):,} tries. That is evidence, not proof.")
 
 
 def _triples(m: Monoid, values: Sequence | None, random: np.random.Generator) -> Iterator[tuple]:

@@ -6,11 +6,12 @@ import numpy as np
 
 from scanedu.devices.base import Array, Device
 from scanedu.devices.choice import choose
+from scanedu.dtypes import held_as
 from scanedu.kernels import gather as gather_kernel
 from scanedu.kernels import merge as merge_kernel
 from scanedu.kernels import scatter as scatter_kernel
 from scanedu.kernels import shift as shift_kernel
-from scanedu.operators import Operator, held_as
+from scanedu.operators import Operator
 from scanedu.primitives.arguments import (
     as_integers,
     as_vector,
@@ -20,8 +21,9 @@ from scanedu.primitives.arguments import (
     monoid_for,
     whole_number,
 )
-from scanedu.primitives.checks import check_indices
-from scanedu.primitives.placement import bring, element, give
+from scanedu.primitives.checks import check_indices, first_true
+from scanedu.primitives.layout import element
+from scanedu.primitives.placement import bring, give
 from scanedu.sequential import movement as loops
 
 
@@ -128,11 +130,10 @@ def scatter(
 
 def _winners(place: Device, indices: Array, size: int, collisions: str) -> Array:
     """The last position that points to each slot, for the rules that need it. A permutation is checked."""
-    loser: Any
     if place.name == "cpu" and collisions == "permutation":
         winners = np.empty(size, np.int64)
         loops.scatter(np.arange(indices.size), indices, winners)
-        loser = next(iter(np.flatnonzero(winners[indices] != np.arange(indices.size))), None)
+        loser = first_true(winners[indices] != np.arange(indices.size))
     elif place.name != "cpu" and collisions in ("priority", "permutation"):
         winners = scatter_kernel.find_winners(place, indices, size)
         loser = scatter_kernel.first_loser(place, indices, winners) if collisions == "permutation" else None

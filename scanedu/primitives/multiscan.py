@@ -6,7 +6,8 @@ from typing import Any
 from scanedu.devices.base import Array, Device
 from scanedu.kernels import columns, segmented, segments
 from scanedu.operators import Monoid
-from scanedu.primitives.placement import duplicate, oriented, overlap
+from scanedu.primitives.layout import duplicate, overlap
+from scanedu.primitives.placement import oriented
 from scanedu.sequential.segmented import make_column_loop
 
 
@@ -27,7 +28,7 @@ def run(
         x = duplicate(x)
     (x,), (out,) = oriented(device, [x], [out], reverse)
     if device.name == "cpu":
-        first = monoid.identity if initial is None else initial
+        first = monoid.start(initial)
         make_column_loop(monoid)(x.reshape(matrices, height, width), first, inclusive, out.reshape(matrices, -1, width))
     elif width == 1 and out.size == x.size:  # the rows lie end to end, as equally long segments
         segmented.scan(device, x, out, monoid, segments.every_so_often, height, inclusive, initial)

@@ -7,12 +7,12 @@ import numpy as np
 from scanedu.devices.base import Array
 from scanedu.devices.choice import choose
 from scanedu.devices.gpu import on_gpu
+from scanedu.dtypes import held_as
 from scanedu.kernels import pack as kernels
-from scanedu.kernels import pack_fused, tuned
+from scanedu.kernels import pack_fused
 from scanedu.kernels.sizes import launch_per_element
-from scanedu.operators import held_as, monoid
 from scanedu.primitives.arguments import MOST_ELEMENTS, as_integers, as_vector, check_same_length, check_size
-from scanedu.primitives.checks import check_counts
+from scanedu.primitives.checks import offsets_of_counts
 from scanedu.primitives.placement import bring, give
 from scanedu.sequential import movement as loops
 
@@ -95,17 +95,12 @@ def expand(x: Any, counts: Any, *, device: str | None = None) -> Array:
     expected = 0 if on_gpu(given[1]) else int(given[1].sum(dtype=float))  # the device is chosen for the result's size
     place = choose(device, max(given[0].size, expected if expected <= MOST_ELEMENTS else 0))
     x, counts = (bring(place, array) for array in given)
-    check_counts(place, counts, "counts")
-    if place.name == "cpu":
-        total = int(counts.sum(dtype=np.int64))
-    else:
-        offsets = place.empty(x.size + 1, np.int64)
-        tuned.scan(place, counts, offsets, monoid("add", np.int64), inclusive=False)
-        total = int(offsets[x.size])
+    offsets = offsets_of_counts(place, counts, "counts")
+    total = int(offsets[x.size])
     check_size(total)
     out = place.empty(total, x.dtype)
     if place.name == "cpu":
-        loops.expand(x, counts, out)
+        loops.expand(x, offsets, out)
     else:
         launch_per_element(place, kernels.expand_elements, total, x, offsets, out)
     return give(place, out, *given)

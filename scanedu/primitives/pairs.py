@@ -6,10 +6,12 @@ import numpy as np
 
 from scanedu.devices.base import Array, Device
 from scanedu.devices.gpu import address
+from scanedu.dtypes import supported_dtype
 from scanedu.kernels import tuned
-from scanedu.operators import Monoid, Operator, monoid, supported_dtype
+from scanedu.operators import Monoid, Operator, monoid
 from scanedu.primitives.arguments import as_output, as_vector, check_same_length
-from scanedu.primitives.placement import oriented, overlap
+from scanedu.primitives.layout import overlap
+from scanedu.primitives.placement import oriented
 from scanedu.sequential.segmented import make_pair_loop
 
 VECTORS = 3  # a thread, of each array: fewer than for numbers, to stay within the same registers
@@ -60,6 +62,6 @@ def run(
 ) -> None:
     x, out = oriented(device, x, out, reverse)
     if device.name == "cpu":
-        make_pair_loop(monoid)(*x, monoid.identity if initial is None else initial, inclusive, *out)
+        make_pair_loop(monoid)(*x, monoid.start(initial), inclusive, *out)
     else:
         tuned.scan(device, tuple(x), tuple(out), monoid, inclusive, initial, vectors=VECTORS)

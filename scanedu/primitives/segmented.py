@@ -10,7 +10,8 @@ from scanedu.kernels.sizes import launch_per_element
 from scanedu.operators import Monoid
 from scanedu.primitives.arguments import as_output, as_vector, check_choice, check_switches, monoid_for
 from scanedu.primitives.descriptors import Descriptor, as_descriptor
-from scanedu.primitives.placement import bring, duplicate, finish, give, oriented, overlap, room_for
+from scanedu.primitives.layout import duplicate, overlap
+from scanedu.primitives.placement import bring, finish, give, oriented, room_for
 from scanedu.sequential import segmented as loops
 
 TEACHING = {"lifted": lifted.scan, "sengupta": sengupta.scan}
@@ -114,7 +115,7 @@ def _run(
         return
     (x,), (out,) = oriented(device, [x], [out], reverse)
     if device.name == "cpu":
-        first = monoid.identity if initial is None else initial
+        first = monoid.start(initial)
         loops.compiled(monoid)(x, descriptor.heads(device, reverse), first, inclusive, out)
     elif algorithm == "auto":
         is_head, marks = descriptor.marks(device, reverse)

@@ -1,5 +1,6 @@
 """radix_sort."""
 
+from functools import partial
 from typing import Any
 
 from scanedu.devices.base import Array, Device
@@ -46,13 +47,11 @@ def sort(device: Device, *arrays: Array, algorithm: str = "auto", bits: int = 0)
     """The arrays are (keys, out) or (keys, values, keys_out, values_out). With `bits`, only the lowest count."""
     old, outs = list(arrays[: len(arrays) // 2]), list(arrays[len(arrays) // 2 :])
     one_pass, width = PASSES[algorithm]
-    if device.name == "cpu":
-        loop = compiled(old[0].dtype)
-        one_pass = lambda _, *arguments: loop(*arguments)  # noqa: E731
+    one_pass = compiled(old[0].dtype) if device.name == "cpu" else partial(one_pass, device)
     shifts = range(0, bits or 8 * old[0].dtype.itemsize, width)
     spares = [device.scratch(name, out.size, out.dtype) for name, out in zip(("spare", "values"), outs, strict=False)]
     nothing = device.scratch("no values", 0, "uint8")
     for k, shift in enumerate(shifts):
         new = outs if (len(shifts) - k) % 2 else spares  # they take turns, so that the last pass ends in outs
-        one_pass(device, *[*old, nothing][:2], shift, *[*new, nothing][:2])
+        one_pass(*[*old, nothing][:2], shift, *[*new, nothing][:2])
         old = new

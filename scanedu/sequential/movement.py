@@ -111,9 +111,6 @@ def unpack(packed: Array, keep: Array, fill: Any, out: Array) -> None:
 
 
 @njit
-def expand(x: Array, counts: Array, out: Array) -> None:
-    start = 0
+def expand(x: Array, offsets: Array, out: Array) -> None:
     for i in range(len(x)):
-        stop: Any = start + np.int64(counts[i])
-        out[start:stop] = x[i]
-        start = stop
+        out[offsets[i] : offsets[i + 1]] = x[i]

@@ -10,10 +10,10 @@ from pathlib import Path
 from scanedu.devices.choice import why_no_gpu
 from scanedu.devices.gpu import Gpu, is_real
 from scanedu.devices.probe import versions
-from scanedu.timing import experiments, image_experiments, scan_experiments
-from scanedu.timing.experiment import Experiment
-from scanedu.timing.progress import progress_bar
-from scanedu.timing.public_experiments import PUBLIC
+from scanedu.display.progress import progress_bar
+from scanedu.timing.experiments import images, moving, recurrences, scans, segments, sorting
+from scanedu.timing.experiments.definition import Experiment
+from scanedu.timing.experiments.public import PUBLIC
 from scanedu.timing.saved import Results, save
 from scanedu.timing.sweep import sweeping
 from scanedu.timing.tables import notes, overheads, timing_table
@@ -29,17 +29,17 @@ def _to_what_fits(experiment: Experiment) -> Experiment:
 
 
 PARTS = {  # each with its share of the time
-    "scan": (_to_what_fits(scan_experiments.scans(scan_experiments.WHOLE, with_peers=True)), 12),
-    "tiles": (scan_experiments.scans(scan_experiments.PER_TILE, per_tile=True), 1),
-    "gather": (_to_what_fits(experiments.GATHER), 1),
-    "merge": (_to_what_fits(experiments.COLLISIONS), 1),
-    "histogram": (_to_what_fits(experiments.HISTOGRAM), 1),
-    "pack": (_to_what_fits(experiments.PACK), 2),
-    "segments": (experiments.UNEVEN, 1),
-    "integral": (image_experiments.TABLE, 1),
-    "blur": (image_experiments.BLUR, 1),
-    "sort": (_to_what_fits(experiments.SORT), 2),
-    "recurrence": (experiments.RECURRENCE, 1),
+    "scan": (_to_what_fits(scans.sums(scans.WHOLE, with_peers=True)), 12),
+    "tiles": (scans.sums(scans.PER_TILE, per_tile=True), 1),
+    "gather": (_to_what_fits(moving.GATHER), 1),
+    "merge": (_to_what_fits(moving.COLLISIONS), 1),
+    "histogram": (_to_what_fits(moving.HISTOGRAM), 1),
+    "pack": (_to_what_fits(moving.PACK), 2),
+    "segments": (segments.UNEVEN, 1),
+    "integral": (images.TABLE, 1),
+    "blur": (images.BLUR, 1),
+    "sort": (_to_what_fits(sorting.SORT), 2),
+    "recurrence": (recurrences.RECURRENCE, 1),
     "public": (PUBLIC, 2),
 }
 

@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 
+from scanedu.display.shown import Shown, paragraph, table
 from scanedu.kernels import blelloch_global, hillis_steele, tuned
-from scanedu.timing import experiments, published, scan_experiments
-from scanedu.timing.display import Shown, paragraph, table
+from scanedu.timing import published
+from scanedu.timing.experiments import moving, scans
 from scanedu.timing.report import measure, saved_sweeps
 from scanedu.timing.tables import ms
 
@@ -17,8 +18,8 @@ def repeat_cis_565(seconds: float = 10) -> Shown:
         f"Each cell is the time for {SIZES[0]:,} elements, and for just under that, in ms. {published.CHEN}"
     )
     for experiment, theirs in [
-        (scan_experiments.scans(_SCANS, with_peers=True), published.CIS_565_SCANS),
-        (experiments.PACK, published.CIS_565_PACKS),
+        (scans.sums(_SCANS, with_peers=True), published.CIS_565_SCANS),
+        (moving.PACK, published.CIS_565_PACKS),
     ]:
         result, _ = measure(replace(experiment, timed=SIZES, timed_without_gpu=SIZES), seconds / 2)
         columns = {"Tesla T4, published": theirs}

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from scanedu.devices.host import Emulator
+from scanedu.display.plots import plot
+from scanedu.display.shown import Shown, paragraph, table
 from scanedu.emulator.cost import Cost
 from scanedu.primitives.algorithms import LAUNCHERS, check_algorithm
-from scanedu.timing.display import Shown, paragraph, table
-from scanedu.timing.experiment import Experiment, Job
-from scanedu.timing.plots import plot
+from scanedu.timing.experiments.definition import Experiment, Job
 
 Scans = Mapping[str, Callable[..., None]] | Sequence[str]  # launchers by their labels, or names from ALGORITHMS
 

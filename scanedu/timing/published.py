@@ -1,6 +1,6 @@
 """Other people's measurements, for a reader who has no GPU."""
 
-from scanedu.timing.display import Shown, table
+from scanedu.display.shown import Shown, table
 
 CHEN = (
     "The published times are for other code: Shenyue Chen's report for CIS 565, project 2 (University of "

@@ -7,11 +7,12 @@ from numbers import Real
 
 from scanedu.devices.choice import why_no_gpu
 from scanedu.devices.gpu import Gpu, is_real
-from scanedu.timing import saved, scan_experiments
+from scanedu.display.progress import progress_bar
+from scanedu.display.shown import Shown, folded, paragraph
+from scanedu.timing import saved
 from scanedu.timing.counts import Scans, experiment_table, launchers_for
-from scanedu.timing.display import Shown, folded, paragraph
-from scanedu.timing.experiment import Experiment
-from scanedu.timing.progress import progress_bar
+from scanedu.timing.experiments.definition import Experiment
+from scanedu.timing.experiments.scans import sums
 from scanedu.timing.sweep import COPY, Sweep, sweep
 from scanedu.timing.tables import notes, overheads, speed_plot, timing_table
 
@@ -26,7 +27,7 @@ def time_scans(
     published: Shown | None = None,
 ) -> Shown:
     """Time inclusive sums. With per_tile, the launchers scan each tile on its own. With peers, CUB runs too."""
-    experiment = scan_experiments.scans(launchers_for(scans), per_tile, peers)
+    experiment = sums(launchers_for(scans), per_tile, peers)
     return time_experiment(experiment, seconds=seconds, counted=counted, published=published)
 
 
@@ -75,13 +76,10 @@ def _timed(result: Sweep) -> Shown:
     at = min(max(times) for times in result.timings.values())  # the last setting that all reached
     if not result.card:
         where = f"this CPU ({platform.machine()})"
-        return timing_table(result, at, f"Timed on {where}:") + folded(
-            "Plot of the CPU's speed", speed_plot(result, where)
-        )
+        plot = folded("Plot of the CPU's speed", speed_plot(result, where))
+        return timing_table(result, at, f"Timed on {where}:") + plot
     shown = speed_plot(result, result.card) + timing_table(result, at)
     shown += folded("Compiling and transfers", overheads(result)) + notes(result)
-    return (
-        shown
-        if is_real(result.card)
-        else paragraph(f"{result.card} is no real GPU: these times say nothing about one.") + shown
-    )
+    if is_real(result.card):
+        return shown
+    return paragraph(f"{result.card} is no real GPU: these times say nothing about one.") + shown

@@ -10,8 +10,8 @@ from numba import cuda
 from scanedu.devices.base import Array, Device
 from scanedu.devices.gpu import Gpu
 from scanedu.devices.host import Cpu
-from scanedu.operators import first_complaint
-from scanedu.timing.experiment import Case, Experiment, Job
+from scanedu.phrases import first_complaint
+from scanedu.timing.experiments.definition import Case, Experiment, Job
 from scanedu.timing.timers import Timing, cpu_seconds, gpu_seconds, repeat
 
 COPY = "device copy"

@@ -1,7 +1,7 @@
 """A sweep as a table and as a plot."""
 
-from scanedu.timing.display import Shown, paragraph, table
-from scanedu.timing.plots import plot
+from scanedu.display.plots import plot
+from scanedu.display.shown import Shown, paragraph, table
 from scanedu.timing.sweep import COPY, Sweep
 
 

@@ -3,10 +3,10 @@
 from dataclasses import replace
 from typing import Any
 
-from scanedu.emulator.events import Access, Event, Memory, Sync
+from scanedu.emulator.events import Access, Event, Memory, Sync, accesses_in
 from scanedu.emulator.traces import Launch, Trace
-from scanedu.widgets.flow import MOST_ELEMENTS, TOO_LARGE, as_text
-from scanedu.widgets.frames import array_names, counted, frame
+from scanedu.phrases import counted
+from scanedu.widgets.frames import MOST_ELEMENTS, TOO_LARGE, array_names, as_text, frame
 from scanedu.widgets.source import phase
 
 Contents = dict[Memory, dict[int, str]]  # what each cell is known to hold
@@ -19,7 +19,7 @@ def scene(trace: Trace) -> dict[str, Any]:
     writing = [launch for launch in trace.launches if any(map(_writes, launch.events))]  # not the checks that passed
     names = array_names(replace(trace, launches=writing))
     for launch in writing:
-        accesses = [event for event in launch.events if isinstance(event, Access) and event.memory.space == "global"]
+        accesses = accesses_in(launch.events, "global")
         loads, writes = ([a for a in accesses if (a.kind == "load") == reading] for reading in (True, False))
         if loads and writes:
             for access in accesses:

@@ -6,7 +6,8 @@ from typing import Any
 from scanedu.emulator.cost import BANK_BYTES, BANKS, bank_conflicts, requests
 from scanedu.emulator.events import WARP, Access
 from scanedu.emulator.traces import Trace
-from scanedu.widgets.frames import counted, frame
+from scanedu.phrases import counted
+from scanedu.widgets.frames import frame
 from scanedu.widgets.source import phase
 
 

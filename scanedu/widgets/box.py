@@ -6,11 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from scanedu.emulator.events import Access, Apply, Event, Site
+from scanedu.emulator.events import Access, Apply, Event, Site, accesses_in
 from scanedu.emulator.launching import record
 from scanedu.primitives.images import box_sum, integral_image
-from scanedu.widgets.flow import MOST_ELEMENTS, as_text
-from scanedu.widgets.frames import frame
+from scanedu.widgets.frames import MOST_ELEMENTS, as_text, frame
 from scanedu.widgets.player import Player
 from scanedu.widgets.source import phase
 
@@ -51,7 +50,7 @@ def drag_a_box(image: Any, start: tuple[int, int, int, int]) -> Player:
 def _table_reads(events: list[Event], table: object) -> list[tuple[Access, int, Any]]:
     """One thread's loads from the table, each with its sign and the total after it."""
     uses = {event.origins[1]: event for event in events if isinstance(event, Apply)}
-    loads = [event for event in events if isinstance(event, Access) and event.memory is table]
+    loads = [access for access in accesses_in(events) if access.memory is table]
     return [
         (load, -1 if load in uses and uses[load].name == "sub" else 1, uses.get(load, load).value) for load in loads
     ]

@@ -4,14 +4,10 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
-from scanedu.emulator.events import Access, Apply, Event, Memory, Site
+from scanedu.emulator.events import Access, Apply, Event, Memory, Site, accesses_in
 from scanedu.emulator.traces import Trace
+from scanedu.widgets.frames import MOST_ELEMENTS, TOO_LARGE, as_text
 
-MOST_ELEMENTS = 64
-TOO_LARGE = (
-    "A player draws at most 64 elements, but this run {}. Trace a shorter input with a teaching algorithm, "
-    "such as algorithm='blelloch', or see a part of it with view='memory'."
-)
 _PLAIN_IDENTITIES = {"add": 0, "mul": 1, "or": 0, "xor": 0}  # for kernels that write + where ours write op
 
 
@@ -44,7 +40,7 @@ class Flow:
     """The cells that matter to a run's results, each with a column, in an order in which they can be computed."""
 
     def __init__(self, trace: Trace) -> None:
-        accesses = [event for event in trace.events if isinstance(event, Access) and event.memory.space == "global"]
+        accesses = accesses_in(trace.events, "global")
         self.accesses, self.inputs = set(accesses), _inputs(accesses)
         if len(self.inputs) > MOST_ELEMENTS:
             raise ValueError(TOO_LARGE.format(f"reads {len(self.inputs):,}"))
@@ -169,11 +165,6 @@ class Flow:
             "operator": operator.name if operator else "",
             "replayable": self.replayable,
         }
-
-
-def as_text(value: Any) -> str:
-    """A number as the page reads it."""
-    return {"True": "1", "False": "0"}.get(str(value), str(value))
 
 
 def _inputs(accesses: list[Access]) -> dict[tuple[Memory, int], Cell]:

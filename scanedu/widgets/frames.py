@@ -1,11 +1,17 @@
-"""What every view says about one step of a player."""
+"""What all the views share: a player's steps, its names and numbers, and its limit."""
 
 from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
-from scanedu.emulator.events import Access, Memory, Site
+from scanedu.emulator.events import Memory, Site, accesses_in
 from scanedu.emulator.traces import Trace
+
+MOST_ELEMENTS = 64
+TOO_LARGE = (
+    "A player draws at most 64 elements, but this run {}. Trace a shorter input with a teaching algorithm, "
+    "such as algorithm='blelloch', or see a part of it with view='memory'."
+)
 
 
 def frame(title: str, text: str, sites: Iterable[Site] = (), **details: Any) -> dict[str, Any]:
@@ -13,17 +19,18 @@ def frame(title: str, text: str, sites: Iterable[Site] = (), **details: Any) -> 
     return {"title": title, "text": text, "lines": list(sites), **details}
 
 
+def as_text(value: Any) -> str:
+    """A number as the page reads it."""
+    return {"True": "1", "False": "0"}.get(str(value), str(value))
+
+
 def array_names(trace: Trace) -> dict[Memory, str]:
     """Each global array goes by its given name or the first that a kernel used, numbered if another has it too."""
     names: dict[Memory, str] = {}
     uses: Counter = Counter()
-    for event in trace.events:
-        if isinstance(event, Access) and event.memory.space == "global" and event.memory not in names:
+    for event in accesses_in(trace.events, "global"):
+        if event.memory not in names:
             name = event.memory.name or event.array
             uses[name] += 1
             names[event.memory] = name + f" {uses[name]}" * (uses[name] > 1)
     return names
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}" + ("" if number == 1 else "es" if noun.endswith("s") else "s")

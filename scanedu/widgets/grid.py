@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from scanedu.emulator.events import Access
+from scanedu.emulator.events import Access, accesses_in
 from scanedu.emulator.traces import Trace
-from scanedu.widgets.flow import MOST_ELEMENTS, TOO_LARGE, as_text
-from scanedu.widgets.frames import counted, frame
+from scanedu.phrases import counted
+from scanedu.widgets.frames import MOST_ELEMENTS, TOO_LARGE, as_text, frame
 from scanedu.widgets.source import phase
 
 
 def scene(trace: Trace) -> dict[str, Any]:
-    accesses = [event for event in trace.events if isinstance(event, Access) and event.memory.space == "global"]
+    accesses = accesses_in(trace.events, "global")
     stores = [access for access in accesses if access.kind == "store"]
     if not stores or accesses[0].memory.data.ndim != 2 or stores[-1].memory.data.shape != accesses[0].memory.data.shape:
         raise ValueError("The grid view needs a trace that reads a 2-D array and fills another of the same shape.")

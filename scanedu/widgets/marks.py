@@ -22,11 +22,9 @@ def marks(panel: dict[str, Any], hazards: list[Hazard]) -> list[dict[str, Any]]:
 
 def _frame_of(hazard: Hazard, frames: list) -> int:
     """The frame with its last event, or else with that block's round. What ends a launch shows at the end."""
-    for last in hazard.events[-1:]:
-        exact = [k for k, events in enumerate(frames) if last in events]
-        near = [
-            k for k, events in enumerate(frames) if any((e.block, e.step) == (last.block, last.step) for e in events)
-        ]
-        for k in exact + near:
-            return k
-    return len(frames) - 1
+    if not hazard.events:
+        return len(frames) - 1
+    last = hazard.events[-1]
+    exact = [k for k, events in enumerate(frames) if last in events]
+    near = [k for k, events in enumerate(frames) if (last.block, last.step) in {(e.block, e.step) for e in events}]
+    return [*exact, *near, len(frames) - 1][0]

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from scanedu.emulator.events import POISON, Access, Memory
+from scanedu.emulator.events import POISON, Access, Memory, accesses_in
 from scanedu.emulator.traces import Trace
-from scanedu.widgets.flow import MOST_ELEMENTS, as_text
-from scanedu.widgets.frames import array_names, counted, frame
+from scanedu.phrases import counted
+from scanedu.widgets.frames import MOST_ELEMENTS, array_names, as_text, frame
 
 MOST_BLOCKS, MOST_TURNS, ROW = 4, 60, 16
 
@@ -18,9 +18,8 @@ Cell = tuple[Memory, int]
 
 def scene(trace: Trace) -> dict[str, Any]:
     """Of a large run, it shows the blocks, turns and cells around the first hazard."""
-    marked = [event for hazard in trace.hazards for event in hazard.events[::-1] if isinstance(event, Access)]
-    everything = [event for event in trace.events if isinstance(event, Access)]
-    accesses = [access for access in everything if access.memory.space != "local" or access in marked]
+    marked = [access for hazard in trace.hazards for access in accesses_in(hazard.events[::-1])]
+    accesses = [access for access in accesses_in(trace.events) if access.memory.space != "local" or access in marked]
     blocks = list(dict.fromkeys(access.block for access in [*marked, *accesses[::-1]]))
     blocks = blocks if len(blocks) <= MOST_BLOCKS else sorted({access.block for access in marked[:2]} or blocks[:1])
     turns = _turns(trace, {access for access in accesses if access.block in blocks})

@@ -6,8 +6,9 @@ from itertools import pairwise
 from typing import Any
 
 from scanedu.emulator.traces import Trace
-from scanedu.widgets.flow import TOO_LARGE, Cell, Flow
-from scanedu.widgets.frames import counted, frame
+from scanedu.phrases import counted
+from scanedu.widgets.flow import Cell, Flow
+from scanedu.widgets.frames import TOO_LARGE, frame
 from scanedu.widgets.source import phase
 
 MOST_ROWS = 72

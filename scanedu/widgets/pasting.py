@@ -6,7 +6,7 @@ from typing import Any
 
 import ipywidgets
 
-from scanedu.timing.display import table
+from scanedu.display.shown import table
 from scanedu.widgets.explore import live_or
 
 MOST_ROWS, MOST_COLUMNS = 20, 12

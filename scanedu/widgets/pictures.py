@@ -8,7 +8,7 @@ from collections.abc import Mapping
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from scanedu.timing.display import Shown
+from scanedu.display.shown import Shown
 
 LARGEST_SHOWN = 900  # pixels a side
 

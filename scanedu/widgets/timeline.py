@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import groupby, pairwise
 from typing import Any
 
-from scanedu.emulator.events import Access, Event
+from scanedu.emulator.events import Access, Event, accesses_in
 from scanedu.emulator.traces import Trace
 from scanedu.widgets.frames import frame
 
@@ -70,7 +70,7 @@ def _is(event: Event, kind: str) -> bool:
 
 def _messages(events: list[Event], kind: str) -> list[tuple[Event, Access]]:
     """Each write with its read, for the last thing that each block reads from each other one."""
-    reads = [(e.origin, e) for e in events if isinstance(e, Access) and e.kind == kind and e.origin]
+    reads = [(read.origin, read) for read in accesses_in(events, kind=kind) if read.origin]
     return list(
         {(write.block, read.block): (write, read) for write, read in reads if write.block != read.block}.values()
     )
@@ -82,7 +82,7 @@ def _states(events: list[Event], ticks: int) -> list[str]:
         return [NOT_STARTED] * ticks
     first, last = events[0].tick, events[-1].tick
     states = [NOT_STARTED if tick < first else WORKING if tick <= last else FINISHED for tick in range(ticks)]
-    polls = [event for event in events if isinstance(event, Access) and event.kind == "poll"]
+    polls = accesses_in(events, kind="poll")
     for poll, again in pairwise(sorted(polls, key=lambda poll: (poll.thread, poll.address))):
         if (poll.thread, poll.address) == (again.thread, again.address):
             for tick in range(poll.tick, min(again.tick, ticks)):
@@ -96,7 +96,7 @@ def _runs(states: list[str]) -> list[tuple[str, int]]:
 
 def _tile(events: list[Event]) -> tuple[int, str]:
     """The first index that a block reads of the input, and a name for all that it reads."""
-    loads = [e for e in events if isinstance(e, Access) and e.kind == "load" and e.inputs and e.origin is None]
+    loads = [load for load in accesses_in(events, kind="load") if load.inputs and load.origin is None]
     if not loads:
         return 0, ""
     indices = [load.index for load in loads if load.memory is loads[0].memory]

@@ -6,8 +6,9 @@ from typing import Any
 from scanedu.emulator.cost import requests
 from scanedu.emulator.events import Access
 from scanedu.emulator.traces import Trace
+from scanedu.phrases import counted
 from scanedu.widgets.flow import Flow
-from scanedu.widgets.frames import array_names, counted, frame
+from scanedu.widgets.frames import array_names, frame
 
 
 def scene(trace: Trace) -> dict[str, Any]:

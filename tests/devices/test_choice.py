@@ -88,7 +88,7 @@ def test_scanning_and_timing_need_only_numpy_and_numba(device):
 import sys
 sys.modules.update(dict.fromkeys(["greenlet", "IPython", "ipywidgets", "matplotlib"]))
 import scanedu, scanedu.timing.report
-from scanedu.timing.experiments import GATHER
+from scanedu.timing.experiments.moving import GATHER
 from scanedu.timing.sweep import sweep
 sweep(GATHER, on_gpu={device == "gpu"}, seconds=0.01, progress=lambda *_: None)
 print(scanedu.inclusive_scan([1, 2], device={device!r}))

@@ -9,7 +9,7 @@ from scanedu import box_mean, box_sum, integral_image
 from scanedu.devices.gpu import Gpu
 from scanedu.devices.host import Emulator
 from scanedu.kernels.integral import two_passes
-from scanedu.primitives.placement import reshaped
+from scanedu.primitives.layout import reshaped
 
 
 def picture(shape, dtype="uint8"):

@@ -10,7 +10,8 @@ from support import run_python
 
 from scanedu.__main__ import main
 from scanedu.kernels import tuned
-from scanedu.timing import bench, saved, scan_experiments
+from scanedu.timing import bench, saved
+from scanedu.timing.experiments import scans
 from scanedu.timing.report import time_scans
 from scanedu.timing.sweep import sweep
 
@@ -106,7 +107,7 @@ def test_an_interrupt_keeps_what_there_is(tmp_path, monkeypatch):
 def test_on_a_gpu_every_scan_is_checked_and_timed(tmp_path, monkeypatch, capsys):
     command(monkeypatch, "--only", "scan", "tiles", "--seconds", "0.01", "--output", tmp_path / "a.json")
     results = saved.load(tmp_path / "a.json")
-    assert results.sweeps["Inclusive sum"].timings.keys() >= {*scan_experiments.WHOLE, "device copy", "NumPy"}
+    assert results.sweeps["Inclusive sum"].timings.keys() >= {*scans.WHOLE, "device copy", "NumPy"}
     assert ("no real GPU" in capsys.readouterr().out) == (not results.hardware) == ("emulat" in results.card)
 
 
@@ -119,6 +120,6 @@ def test_a_peer_is_timed_if_it_works_and_left_out_if_not(monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", torch)
     monkeypatch.setitem(sys.modules, "cupy", SimpleNamespace(__spec__=True))
     monkeypatch.setitem(sys.modules, "cupy.cuda.cub", None)
-    experiment = replace(scan_experiments.scans({"tuned": tuned.scan}, with_peers=True), timed=[1024])
+    experiment = replace(scans.sums({"tuned": tuned.scan}, with_peers=True), timed=[1024])
     result = sweep(experiment, True, 1, lambda *_: None)
     assert "CUB (PyTorch)" in result.timings and "CUB (CuPy), in place failed" in result.notes[0]

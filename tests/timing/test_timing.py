@@ -6,15 +6,15 @@ import pytest
 
 from scanedu.devices.gpu import Gpu
 from scanedu.kernels import blelloch, copy, tuned
-from scanedu.timing import experiments, image_experiments, public_experiments, scan_experiments
 from scanedu.timing.counts import cost_plot, cost_table, experiment_table
-from scanedu.timing.experiment import Experiment
+from scanedu.timing.experiments import images, moving, public, recurrences, scans, segments, sorting
+from scanedu.timing.experiments.definition import Experiment
 from scanedu.timing.published import CIS_565
 from scanedu.timing.report import time_experiment, time_scans
 from scanedu.timing.sweep import sweep
 from scanedu.timing.timers import repeat
 
-EVERYTHING = vars(experiments) | vars(image_experiments) | vars(public_experiments)
+EVERYTHING = vars(moving) | vars(segments) | vars(sorting) | vars(recurrences) | vars(images) | vars(public)
 EXPERIMENTS = {name: thing for name, thing in EVERYTHING.items() if isinstance(thing, Experiment)}
 
 
@@ -24,9 +24,7 @@ def shortened(experiment):
 
 
 def sweep_scans(launchers, on_gpu=True, seconds=600):
-    return sweep(
-        shortened(scan_experiments.scans(launchers, per_tile=False)), on_gpu, seconds, progress=lambda *_: None
-    )
+    return sweep(shortened(scans.sums(launchers, per_tile=False)), on_gpu, seconds, progress=lambda *_: None)
 
 
 def test_the_median_and_quartiles_ignore_an_outlier():
@@ -77,7 +75,7 @@ def test_sizes_shrink_to_fit_memory():
 
 def test_a_wrong_kernel_is_not_counted():
     with pytest.raises(ValueError, match="cheat is wrong"):
-        experiment_table(scan_experiments.scans({"cheat": lambda *_: None}, per_tile=False), ["words"])
+        experiment_table(scans.sums({"cheat": lambda *_: None}, per_tile=False), ["words"])
 
 
 def test_labels_stay_text():

@@ -4,7 +4,7 @@ import numpy as np
 from numba import cuda
 
 from scanedu.devices.base import Array
-from scanedu.emulator.events import Access
+from scanedu.emulator.events import accesses_in
 from scanedu.emulator.traces import Trace
 from scanedu.exercises.definition import exercise
 
@@ -28,7 +28,7 @@ def rotate(x: Array, by: int, out: Array) -> None:
 
 
 def _gathers(run: Trace) -> str:
-    stores = [event for event in run.events if isinstance(event, Access) and event.kind == "store"]
+    stores = accesses_in(run.events, kind="store")
     in_order = all(store.index == 8 * store.block + store.thread for store in stores)
     return "" if in_order else "That is a scatter. In a gather, thread `i` writes `out[i]`."
 

@@ -21,8 +21,8 @@ from scanedu.kernels.ladder import LADDER
 from scanedu.kernels.sizes import TILE_SIZE
 from scanedu.primitives.algorithms import LAUNCHERS
 from scanedu.sequential.scan import compiled
-from scanedu.timing import peers
-from scanedu.timing.experiment import ADD, Case, Experiment, Job, digits
+from scanedu.timing.experiments import peers
+from scanedu.timing.experiments.definition import ADD, Case, Experiment, Job, digits
 
 # All that the chapters time, under the names that the benchmark saves them by.
 WHOLE: dict[str, Callable] = {
@@ -58,7 +58,7 @@ def _saved_name(launcher: Any, per_tile: bool) -> str:
     return next((name for name in known if essence(known[name]) == essence(launcher)), repr(launcher))
 
 
-def scans(launchers: Mapping[str, Callable], per_tile: bool = False, with_peers: bool = False) -> Experiment:
+def sums(launchers: Mapping[str, Callable], per_tile: bool = False, with_peers: bool = False) -> Experiment:
     case = partial(_sums, tile_size=TILE_SIZE) if per_tile else _sums
     return Experiment(
         "Inclusive sum" + f" of each tile of {TILE_SIZE}" * per_tile,
@@ -77,5 +77,5 @@ def shapes() -> Experiment:
     tried = [(threads, vectors) for threads in (64, 128, 192, 256, 320) for vectors in (3, 5, 7)]
     launchers = {f"{t} threads x {v} vectors": partial(tuned.scan, threads=t, vectors=v) for t, v in tried}
     return replace(
-        scans(launchers, with_peers=True), title="Tile shapes", loops={}, timed=[2**k for k in range(20, 29, 2)]
+        sums(launchers, with_peers=True), title="Tile shapes", loops={}, timed=[2**k for k in range(20, 29, 2)]
     )

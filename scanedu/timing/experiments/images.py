@@ -9,8 +9,8 @@ from scanedu.devices.base import Array, Device
 from scanedu.kernels import boxes, integral
 from scanedu.kernels.sizes import launch_per_element
 from scanedu.primitives.images import blur, fill_table
-from scanedu.primitives.placement import reshaped
-from scanedu.timing.experiment import Case, Experiment, Job
+from scanedu.primitives.layout import reshaped
+from scanedu.timing.experiments.definition import Case, Experiment, Job
 
 
 def _image(side: int) -> np.ndarray:

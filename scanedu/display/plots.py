@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from scanedu.timing.display import Shown
+from scanedu.display.shown import Shown
 
 COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7f3c8d"]  # mostly Okabe and Ito's
 MARKERS = "os^Dv<PX>*h"

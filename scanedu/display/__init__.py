@@ -1,0 +1,1 @@
+"""Tables, plots and progress bars, for a notebook or a terminal."""

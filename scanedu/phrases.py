@@ -1,0 +1,11 @@
+"""Pieces of the sentences that the package says to its reader."""
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" + ("" if number == 1 else "es" if noun.endswith("s") else "s")
+
+
+def first_complaint(error: Exception) -> str:
+    """The line of a compiler's long message that says what is wrong."""
+    lines = [line.strip() for line in str(error).splitlines() if line.strip() and "Failed in " not in line]
+    return lines[0] if lines else type(error).__name__

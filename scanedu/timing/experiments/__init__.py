@@ -1,0 +1,1 @@
+"""What the chapters and the benchmark time and count, a module for each subject."""
