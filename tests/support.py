@@ -1,5 +1,6 @@
 """References that share no code with the package, and the cases that many tests run on."""
 
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -86,6 +87,11 @@ def launch_on(device, launcher, x, monoid, **options):
     out = device.empty(len(x), monoid.dtype)
     launcher(device, device.upload(np.array(x, monoid.dtype)), out, monoid, **options)
     return device.download(out)
+
+
+def on_disk(name):
+    """A file name as another program would have saved it, in UTF-8, even if our locale is ASCII."""
+    return os.fsdecode(name.encode())
 
 
 def run_python(*args, **options):

@@ -6,6 +6,7 @@ there is a column for each of the book's that any notebook checks.
 """
 
 import csv
+import os
 import sys
 from argparse import ArgumentParser, Namespace
 from importlib.util import find_spec
@@ -23,8 +24,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
 
 
-def as_text(name: str) -> str:
+def as_text(path: Path) -> str:
     """A spreadsheet would take =1+1 as a formula, and 007 as a number."""
+    name = os.fsencode(path.as_posix()).decode(errors="backslashreplace")  # UTF-8, whatever the locale
     return name if name[0].isalpha() or (name[0].isdigit() and name.endswith(".ipynb")) else f"'{name}"
 
 
@@ -54,6 +56,6 @@ def run(options: Namespace) -> None:
         writer.writerow(["file", *names, "passed", "note"])
         for path, (verdicts, note) in zip(files, marks, strict=True):
             row = [verdicts.get(name, "no verdict") for name in names]
-            writer.writerow([as_text(path.as_posix()), *row, row.count("passed"), note])
+            writer.writerow([as_text(path), *row, row.count("passed"), note])
     if any(note == marking.UNMARKED for _, note in marks):
         raise KeyboardInterrupt

@@ -3,13 +3,14 @@
 import csv
 import io
 import json
+import os
 import re
 import subprocess
 import sys
 
 import nbformat
 import pytest
-from support import ROOT, run_python
+from support import ROOT, on_disk, run_python
 
 PRIVATE = re.findall(r"```python\n(.*?)```", (ROOT / "book" / "teachers.md").read_text("utf-8"), re.DOTALL)[0]
 SECRET = (
@@ -60,9 +61,10 @@ def test_marking_right_wrong_and_broken_notebooks(folder):
         "notes.txt": "hello",
     }
     for name, content in files.items():
-        (returned.parent / name).write_text(json.dumps(content), encoding="utf-8")
+        (returned.parent / on_disk(name)).write_text(json.dumps(content), encoding="utf-8")
     arguments = ["returned", "fours", "rotate", "--exercises", "week 2.py"]
-    rows = list(csv.reader(io.StringIO(run_python("-m", "scanedu", "grade", *arguments, cwd=folder))))
+    in_ascii = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    rows = list(csv.reader(io.StringIO(run_python("-m", "scanedu", "grade", *arguments, cwd=folder, env=in_ascii))))
     assert rows == [
         ["file", "fours", "rotate", "passed", "note"],
         ["'=é copy (2).ipynb", "passed", "passed", "2", ""],

@@ -7,6 +7,7 @@ import zlib
 import numpy as np
 import pytest
 from PIL import Image, ImageCms
+from support import on_disk
 
 from scanedu.widgets.photos import PhotoPicker, load_photo
 from scanedu.widgets.pictures import show_pictures
@@ -21,7 +22,7 @@ def test_a_jpeg_is_turned_upright_whatever_its_name(tmp_path):
     sideways, exif = Image.new("RGB", (32, 16)), Image.Exif()
     sideways.paste("white", (0, 0, 16, 16))
     exif[0x0112] = 6  # a quarter turn clockwise, which brings the left to the top
-    sideways.save(path := tmp_path / "mon été à Zürich.JPG", exif=exif)
+    sideways.save(path := tmp_path / on_disk("mon été à Zürich.JPG"), exif=exif)
     photo = load_photo(str(path))
     assert photo.shape == (32, 16, 3)
     assert photo[4].min() > 250 and photo[-4].max() < 5
