@@ -161,7 +161,9 @@ def assemble(
 ) -> Monoid:
     pairs = isinstance(identity, tuple)
     op = _cast_around(for_gpu, dtype.type, pairs, cuda.jit(device=True))
-    on_cpu = _cast_around(for_cpu, dtype.type, pairs, njit(error_model="numpy"))  # as on a GPU, 1 / 0 does not raise
+    # As on a GPU, 1 / 0 does not raise. Inlining would lose that, but ours don't divide, and compile far faster so.
+    jit = njit(error_model="numpy", inline="always" if named else "never")
+    on_cpu = _cast_around(for_cpu, dtype.type, pairs, jit)
     # This attribute is how the emulator tells it from other device functions.
     op.monoid = Monoid(name, op, on_cpu, identity, dtype, for_cpu if named else None)
     return op.monoid

@@ -2,6 +2,7 @@ import shutil
 
 import pytest
 from hypothesis import HealthCheck, settings
+from support import offline_page
 
 from scanedu.devices.probe import gpu_problem
 
@@ -34,12 +35,5 @@ def browser():
 
 @pytest.fixture
 def page(browser):
-    """A page with no network, which fails the test if a script throws or a request tries to leave."""
-    context = browser.new_context(offline=True, viewport={"width": 1280, "height": 900})
-    page, problems = context.new_page(), []
-    page.set_default_timeout(20_000)
-    page.on("pageerror", lambda error: problems.append(str(error)))
-    page.on("request", lambda request: request.url.startswith(("file:", "data:")) or problems.append(request.url))
-    yield page
-    context.close()
-    assert problems == []
+    with offline_page(browser, viewport={"width": 1280, "height": 900}) as page:
+        yield page

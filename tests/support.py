@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -87,6 +88,18 @@ def launch_on(device, launcher, x, monoid, **options):
     out = device.empty(len(x), monoid.dtype)
     launcher(device, device.upload(np.array(x, monoid.dtype)), out, monoid, **options)
     return device.download(out)
+
+
+@contextmanager
+def offline_page(browser, **options):
+    """A page with no network, which fails the test if a script throws or a request tries to leave."""
+    with browser.new_context(offline=True, **options) as context:
+        page, problems = context.new_page(), []
+        page.set_default_timeout(20_000)
+        page.on("pageerror", lambda error: problems.append(str(error)))
+        page.on("request", lambda request: request.url.startswith(("file:", "data:")) or problems.append(request.url))
+        yield page
+    assert problems == []
 
 
 def on_disk(name):

@@ -13,6 +13,11 @@ from scanedu.display.shown import Shown
 
 COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7f3c8d"]  # mostly Okabe and Ito's
 MARKERS = "os^Dv<PX>*h"
+HOLLOW: dict[str, Any] = {
+    "markersize": 7,
+    "fillstyle": "none",
+    "markeredgewidth": 1.3,
+}  # so that no curve hides another
 
 Curve = Mapping[int, Sequence[float]]  # for each size: a value, or the low end, the value and the high end
 
@@ -32,9 +37,11 @@ def plot(
         if name != limit:
             style = dict(zip(("color", "marker"), next(styles), strict=True))
         low, value, high = zip(*(np.percentile(point, [0, 50, 100]) for point in curve.values()), strict=True)
-        axes.plot(list(curve), value, label=name, markersize=5, linewidth=1.8, **style)
+        axes.plot(list(curve), value, label=name, linewidth=1.6, **HOLLOW, **style)
         axes.fill_between(list(curve), low, high, color=style["color"], alpha=0.15, linewidth=0)
     axes.set_xscale("log", base=2)
+    if axes.get_xlim()[1] < 2**13:
+        axes.xaxis.set_major_formatter("{x:,.0f}")
     if log:
         axes.set_yscale("log")
         axes.yaxis.set_major_formatter("{x:g}")
@@ -46,7 +53,8 @@ def plot(
     axes.set_title(title, loc="left", fontsize=11, fontweight="bold", parse_math=False)
     axes.grid(color="#e4e4e4")
     axes.spines[["top", "right"]].set_visible(False)
-    for label in figure.legend(loc="outside lower center", ncols=3, frameon=False).get_texts():
+    legend = figure.legend(loc="outside lower center", ncols=2 if len(curves) == 4 else 3, frameon=False)
+    for label in legend.get_texts():
         label.set_parse_math(False)
 
     image = io.BytesIO()

@@ -32,5 +32,5 @@ def exclusive_loop(x: Array, op: Callable, identity: Any, out: Array) -> None:
 @cache
 def compiled(monoid: Monoid, inclusive: bool) -> Callable:
     """One of the loops in machine code, as a function of (x, initial, out)."""
-    loop, op = njit(inclusive_loop if inclusive else exclusive_loop), monoid.on_cpu
+    loop, op = njit(inline="always")(inclusive_loop if inclusive else exclusive_loop), monoid.on_cpu
     return njit(nogil=True)(lambda x, initial, out: loop(x, op, initial, out))

@@ -22,7 +22,7 @@ def segmented_loop(x: Array, heads: Array, op: Callable, identity: Any, inclusiv
 @cache
 def compiled(monoid: Monoid) -> Callable:
     """The loop in machine code, as a function of (x, heads, initial, inclusive, out)."""
-    loop, op = njit(segmented_loop), monoid.on_cpu
+    loop, op = njit(inline="always")(segmented_loop), monoid.on_cpu
     return njit(lambda x, heads, initial, inclusive, out: loop(x, heads, op, initial, inclusive, out))
 
 

@@ -53,5 +53,5 @@ def counting_pass(
 
 @cache
 def compiled(dtype: np.dtype) -> Callable:
-    one_pass, bits_of = njit(counting_pass), njit(make_bits_of(dtype))
+    one_pass, bits_of = njit(inline="always")(counting_pass), njit(make_bits_of(dtype))
     return njit(lambda keys, values, shift, to, values_to: one_pass(keys, values, bits_of, shift, to, values_to))

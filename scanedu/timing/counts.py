@@ -10,6 +10,7 @@ from scanedu.devices.host import Emulator
 from scanedu.display.plots import plot
 from scanedu.display.shown import Shown, paragraph, table
 from scanedu.emulator.cost import Cost
+from scanedu.emulator.events import collector_paused
 from scanedu.primitives.algorithms import LAUNCHERS, check_algorithm
 from scanedu.timing.experiments.definition import Experiment, Job
 
@@ -26,6 +27,7 @@ def launchers_for(scans: Scans) -> dict[str, Callable[..., None]]:
 
 
 @cache
+@collector_paused()
 def cost_of(launcher: Callable[..., None], n: int, **options: Any) -> Cost:
     """What a launcher does to sum n int32."""
     from scanedu.primitives.traced import trace_scan
@@ -63,6 +65,7 @@ def cost_plot(
 
 
 @cache
+@collector_paused()
 def _cost_of_job(name: str, job: Job, setting: int) -> tuple[Cost, int]:
     """Also the number of elements."""
     from scanedu.emulator.launching import record

@@ -7,7 +7,7 @@ from urllib.parse import unquote, urlsplit
 from urllib.request import url2pathname
 
 import pytest
-from support import ROOT, run_python
+from support import ROOT, offline_page, run_python
 
 from scanedu.course.cards import entries
 
@@ -51,11 +51,21 @@ def dead_links(page):
             yield link.geturl()
 
 
-@pytest.mark.parametrize("name", PAGES)
-def test_a_page_fits_a_phone_and_works_by_keyboard(site, page, name):
-    page.set_viewport_size({"width": 390, "height": 800})
-    page.emulate_media(reduced_motion="reduce")
-    page.goto((site / f"{name}.html").as_uri())
+@pytest.fixture(scope="module", params=PAGES)
+def name(request):
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def opened(browser, site, name):
+    """A page on a phone. It is slow to load, so two tests share it."""
+    with offline_page(browser, viewport={"width": 390, "height": 800}, reduced_motion="reduce") as page:
+        page.goto((site / f"{name}.html").as_uri())
+        yield page
+
+
+def test_a_page_fits_a_phone_and_works_by_keyboard(site, opened, name):
+    page = opened
     players = page.locator("scanedu-player").all()
     assert len(players) == len(re.findall(r"\b(animate|drag_a_box)\(", source_of(name)))
     for player in players:
@@ -81,10 +91,9 @@ def test_a_page_fits_a_phone_and_works_by_keyboard(site, page, name):
 
 
 @pytest.mark.skipif(not AXE.exists(), reason="needs axe: npm install --prefix .venv axe-core")
-@pytest.mark.parametrize("name", PAGES)
-def test_axe_finds_nothing_serious_in_either_theme(site, page, name):
-    page.emulate_media(reduced_motion="reduce")
-    page.goto((site / f"{name}.html").as_uri())
+def test_axe_finds_nothing_serious_in_either_theme(opened):
+    """This takes the page apart, so it comes second."""
+    page = opened
     page.add_script_tag(path=AXE)
     page.add_style_tag(content="* { transition: none !important }")
     for theme in ("light", "dark"):

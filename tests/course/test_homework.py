@@ -62,7 +62,7 @@ def test_marking_right_wrong_and_broken_notebooks(folder):
     }
     for name, content in files.items():
         (returned.parent / on_disk(name)).write_text(json.dumps(content), encoding="utf-8")
-    arguments = ["returned", "fours", "rotate", "--exercises", "week 2.py"]
+    arguments = ["returned", "fours", "rotate", "--exercises", "week 2.py", "--timeout", "12"]
     in_ascii = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     rows = list(csv.reader(io.StringIO(run_python("-m", "scanedu", "grade", *arguments, cwd=folder, env=in_ascii))))
     assert rows == [

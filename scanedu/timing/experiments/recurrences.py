@@ -26,5 +26,5 @@ RECURRENCE = Experiment(
     "Linear recurrence",
     {"a scan of pairs": Job(_scan_of_maps, _recurred)},
     {"CPU loop": Job(_scan_of_maps, _recurred)},
-    counted=[2**k for k in range(4, 12)],
+    counted=[2**k for k in range(5, 12, 2)],
 )
