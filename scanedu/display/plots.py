@@ -30,7 +30,7 @@ def plot(
     from matplotlib.figure import Figure
     from matplotlib.ticker import LogLocator
 
-    figure = Figure(figsize=(7.2, 3.7), layout="constrained")
+    figure = Figure(figsize=(7.2, 3.5 + 0.08 * len(curves)), layout="constrained")
     axes, styles = figure.subplots(), zip(cycle(COLOURS), cycle(MARKERS))
     for name, curve in curves.items():
         style: dict[str, Any] = {"color": "#444444", "linestyle": "--"}

@@ -15,6 +15,7 @@ pytestmark = pytest.mark.browser
 PAGES = re.findall(r"(?:root|file): book/(\S+)", (ROOT / "_toc.yml").read_text(encoding="utf-8"))
 AXE = Path(sys.prefix, "node_modules", "axe-core", "axe.min.js")
 OURS = "scanedu-player, scanedu-quiz, scanedu-cards, [class^=scanedu-], article blockquote"
+SPILLING = "cells => cells.filter(cell => cell.scrollWidth > cell.clientWidth + 1).map(cell => cell.textContent)"
 # Axe is slow on a large page, so the theme's parts go, and so do the insides of pictures, of which it judges only
 # the label. Only the contrast depends on the theme.
 SERIOUS = """async ([ours, theme]) => {
@@ -86,6 +87,7 @@ def test_a_page_fits_a_phone_and_works_by_keyboard(site, opened, name):
     page.wait_for_function("[...document.querySelectorAll('.math')].every(math => math.querySelector('mjx-container'))")
     assert page.locator(".stderr, mjx-merror").count() == 0
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    assert page.locator("article td").evaluate_all(SPILLING) == []
     assert (site / f"{name}.html").stat().st_size < 2e6
     assert list(dead_links(page)) == []
 
