@@ -57,7 +57,7 @@ def show_pictures(pictures: Mapping[str, np.ndarray], white: float = 255) -> Sho
         image.thumbnail((LARGEST_SHOWN, LARGEST_SHOWN))
         image.save(file := io.BytesIO(), kind := "jpeg" if large else "png")
         source, text = f"data:image/{kind};base64,{base64.b64encode(file.getvalue()).decode()}", html.escape(title)
-        style = f"width: 100%; margin: 0; image-rendering: {'auto' if large else 'pixelated'}"
+        style = f"width: 100%; margin: 0; image-rendering: {'auto' if image.width > 220 else 'pixelated'}"
         figures.append(
             '<figure style="flex: 1 1 220px; max-width: 440px; margin: 0; text-align: center">'
             f'{text}<img src="{source}" alt="Picture: {text}" style="{style}"></figure>'

@@ -42,8 +42,9 @@ def scene(trace: Trace) -> dict[str, Any]:
 
 
 def _spans(accesses: list[Access], flow: Flow) -> list[tuple[int, int, int]]:
-    """Each block, with the first and last column that it touches."""
-    columns = defaultdict(list)
+    """Each block, with the first and last column that it touches. Short arrays count only if a launch has no other."""
+    columns, longest = defaultdict(list), max((access.memory.data.size for access in accesses), default=0)
     for access in accesses:
-        columns[access.block].append(flow.made[access].column)
+        if access.memory.data.size >= min(longest, len(flow.inputs)):
+            columns[access.block].append(flow.made[access].column)
     return [(block, min(touched), max(touched)) for block, touched in sorted(columns.items())]

@@ -42,6 +42,11 @@ def test_the_traffic_counter_ends_at_the_cost(module, words):
     assert panel(module.scan, view="traffic", tile_size=4, inclusive=False)["frames"][-1]["words"] == words
 
 
+def test_a_block_spans_its_tile_whichever_slots_it_reads():
+    (launch,) = panel(chained.scan, view="traffic", tile_size=4)["launches"]
+    assert sorted(span for _, *span in launch["blocks"]) == [[0, 3], [4, 7]]
+
+
 def test_the_timeline_shows_who_never_starts():
     blocks = panel(broken.no_ticket, view="timeline", tile_size=2, resident=2, order="reverse")["blocks"]
     assert [block["runs"][-1][0] for block in blocks] == ["not started", "not started", "waiting", "waiting"]

@@ -52,7 +52,7 @@ function valueBox(x, y, width, height, kind) {
   const element = svg("g", { class: `cell ${kind}`, transform: `translate(${x} ${y})` }, rect, text, tip);
   const write = (label, full) => {
     text.textContent = label;
-    text.style.fontSize = `${Math.min(15, (1.65 * (width - 4)) / (label.length || 1))}px`;
+    text.style.fontSize = `${Math.min(15, (1.48 * (width - 4)) / (label.length || 1))}px`;
     tip.textContent = full;
   };
   return { element, write };
