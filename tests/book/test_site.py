@@ -90,6 +90,8 @@ def test_a_page_fits_a_phone_and_works_by_keyboard(site, opened, name):
     assert page.locator("article td").evaluate_all(SPILLING) == []
     assert (site / f"{name}.html").stat().st_size < 2e6
     assert list(dead_links(page)) == []
+    page.set_viewport_size({"width": 1280, "height": 800})  # on a laptop, no table hides a column
+    assert page.locator("article .pst-scrollable-table-container").evaluate_all(SPILLING) == []
 
 
 @pytest.mark.skipif(not AXE.exists(), reason="needs axe: npm install --prefix .venv axe-core")
