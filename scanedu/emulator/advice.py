@@ -1,8 +1,8 @@
-"""What to tell the reader about a race or a read of fresh memory, and how to mend it."""
+"""What to tell the reader about a race, a missed barrier or a read of fresh memory, and how to mend it."""
 
 from operator import attrgetter
 
-from scanedu.emulator.events import Access, Event, Hazard, accesses_in, hazard
+from scanedu.emulator.events import Access, Event, Hazard, Sync, accesses_in, hazard
 
 _VERBS = {"load": "reads", "store": "writes", "atomic": "updates", "poll": "reads"}
 
@@ -52,6 +52,30 @@ def _updates_in_place(store: Access) -> bool:
     """As `cell += value` does."""
     loads = [load for load in getattr(store.origin, "origins", ()) if isinstance(load, Access)]
     return any((load.memory, load.address) == (store.memory, store.address) for load in loads)
+
+
+def _called(arrival: Sync) -> tuple[str, str]:
+    """What the threads meet at, and who must come."""
+    return ("Barrier", "the block's threads") if arrival.mask is None else ("Warp instruction", "the lanes in its mask")
+
+
+def on_two_lines(first: Sync, other: Sync) -> Hazard:
+    what, who = _called(first)
+    message = (
+        f"{what}: {first.who} waits at {first.site}, but {other.who} at {other.site}. "
+        f"All {who} must reach the same {what.lower()}, so move it out of the if."
+    )
+    return hazard("barrier", message, first, other)
+
+
+def skipped(arrivals: list[Sync], missing: int) -> Hazard:
+    first = arrivals[0]
+    what, who = _called(first)
+    message = (
+        f"{what}: only {len(arrivals)} of {who} reach {first.site}; thread {missing} of block {first.block} "
+        "ends without it. Don't skip it or return before it: put the test around the reads and writes instead."
+    )
+    return hazard("barrier", message, first)
 
 
 def uninitialised(access: Access) -> Hazard:

@@ -1,11 +1,11 @@
 """Reads a finished launch for mistakes that did not stop it. Each is reported once for the lines that cause it."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 
 from scanedu.emulator import advice
-from scanedu.emulator.events import WARP, Access, Apply, Event, Hazard, collector_paused, hazard
+from scanedu.emulator.events import WARP, Access, Apply, Event, Hazard, collector_paused
 from scanedu.emulator.ordering import Meeting, Ordering
 
 Timed = tuple[Access, int]
@@ -41,7 +41,7 @@ def find_hazards(events: list[Event], threads: int, finished: bool) -> list[Haza
                     ):
                         races[lines] = earlier, event  # two stores say more about the cause than a store and a load
 
-    uneven = [found for meeting in ordering.meetings if finished and (found := _uneven(meeting, threads))]
+    uneven = _uneven(ordering.meetings, threads) if finished else []
     raced = {line for lines in races for line in lines}  # a read that came too early is a race, not a second mistake
     return [
         *{found.lines: found for found in reversed(uneven)}.values(),
@@ -80,24 +80,26 @@ def _rivals(history: _History, access: Access, time: int) -> Iterator[Timed]:
         own[who] = access, time
 
 
-def _uneven(meeting: Meeting, threads: int) -> Hazard | None:
-    """A meeting that some threads never came to, or came to on another line."""
-    first, present = meeting.arrivals[0], {arrival.thread for arrival in meeting.arrivals}
-    if first.mask is None:
-        expected, what = set(range(threads)), "the block's threads"
+def _uneven(meetings: list[Meeting], threads: int) -> list[Hazard]:
+    """Where each block or warp first falls out of step. Lanes may meet across two lines, so long as all keep coming."""
+    short = {meeting.group for meeting in meetings if _missing(meeting, threads)}
+    found: dict[Hashable, Hazard] = {}
+    for meeting in meetings:
+        first = meeting.arrivals[0]
+        if meeting.group in found or (first.mask is not None and meeting.group not in short):
+            continue
         if other := next((arrival for arrival in meeting.arrivals if arrival.site is not first.site), None):
-            message = (
-                f"Barrier: {first.who} waits at {first.site}, but {other.who} at {other.site}. "
-                "All the threads of a block must reach the same barrier, so move it out of the if."
-            )
-            return hazard("barrier", message, first, other)
+            found[meeting.group] = advice.on_two_lines(first, other)
+        elif missing := _missing(meeting, threads):
+            found[meeting.group] = advice.skipped(meeting.arrivals, min(missing))
+    return list(found.values())
+
+
+def _missing(meeting: Meeting, threads: int) -> set[int]:
+    first = meeting.arrivals[0]
+    if first.mask is None:
+        expected = set(range(threads))
     else:
-        base, what = first.thread // WARP * WARP, "the lanes in its mask"
+        base = first.thread // WARP * WARP
         expected = {t for t in range(base, min(base + WARP, threads)) if first.mask >> t - base & 1}
-    if missing := expected - present:
-        message = (
-            f"Barrier: only {len(present)} of {what} reach {first.site}; thread {min(missing)} of block {first.block} "
-            "ends without it. Don't skip it or return before it: put the test around the reads and writes instead."
-        )
-        return hazard("barrier", message, first)
-    return None
+    return expected - {arrival.thread for arrival in meeting.arrivals}

@@ -64,17 +64,17 @@ def _check_declaration(dtype: Any) -> None:
     """What Python would run, but Numba refuses."""
     if dtype is int or dtype is float:
         raise TypeError(f"Numba needs a type with a size here, such as np.{dtype.__name__}64.")
-    if current().number == 0 and re.search(r"\.array\([^)]*(\.size|\.shape|blockDim|len\()", current().site().text):
+    if re.search(r"\.array\([^)]*(\.size|\.shape|blockDim|len\()", current().site().text):
         raise TypeError("The shape of a shared or local array must be a constant, known before the launch.")
 
 
 def _shared_array(shape: Any, dtype: Any, alignment: int | None = None) -> Array:
     """As in compiled code, each place in the source that asks for shared memory has one array a block."""
-    _check_declaration(dtype)
-    thread, shape, dtype = current(), shape_of(shape), np.dtype(dtype)
+    thread, shape = current(), shape_of(shape)
     arrays, dynamic = thread.block.shared, shape == (0,)
-    key = "dynamic" if dynamic else (thread.site(), shape, dtype)
+    key = "dynamic" if dynamic else (thread.site(), shape, np.dtype(dtype))
     if key not in arrays:
+        _check_declaration(dtype)
         arrays[key] = fresh("shared", unwritten(thread.grid.shared_bytes, "u1") if dynamic else unwritten(shape, dtype))
         if (used := sum(array.nbytes for array in arrays.values())) > SHARED_BYTES:
             raise ValueError(f"A block may have {SHARED_BYTES} bytes of shared memory, but this one asks for {used}.")

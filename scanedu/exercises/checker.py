@@ -77,10 +77,10 @@ def _judge(task: Exercise, answer: Any) -> Verdict:
 
     runs = [_run(task, kernel_for, lengths[-1], "addition", schedule).run for schedule in SCHEDULES]
     spent, objections = budget.measure(runs[0]), [task.rule(run) for run in runs if task.rule]
-    if complaints := budget.overspent(task.budget, spent):
-        return Verdict("failed", [f"The results are right, but for n = {lengths[-1]} they cost too much.", *complaints])
     if objections and all(objections):
         return Verdict("failed", ["The results are right, but not the method.", objections[0]])
+    if complaints := budget.overspent(task.budget, spent):
+        return Verdict("failed", [f"The results are right, but for n = {lengths[-1]} they cost too much.", *complaints])
     operators = "any associative operator" if task.takes_operator else "the definition"
     sentences = [
         f"It agrees with {operators} on {len(lengths)} lengths, with no hazard under {len(SCHEDULES)} schedules. "
@@ -119,6 +119,7 @@ def _run(task: Exercise, kernel_for: Callable, n: int, *how: Any) -> Attempt:
 def _explain(task: Exercise, kernel_for: Callable, failure: Attempt) -> Verdict:
     using = f", with {failure.operator}" * task.takes_operator
     sentences = [f"The smallest input that fails has n = {failure.n}{using}."]
+    sentences += slips.left_over(kernel_for(failure.operator).py_func)
     if hazards := failure.run.hazards:
         causes = [hazard for hazard in hazards if hazard.kind == "bounds"] or hazards  # a bad index brings on the rest
         lucky = not failure.wrong.size and causes[0].kind != "bounds"

@@ -80,7 +80,7 @@ def exercise(
         lengths: The values of ``n`` that the kernel must handle. By default it is any, checked on up to four tiles.
         zeroed: Whether the output starts as zeros, and not as fresh memory.
         budget: Limits at the longest length, on fields of ``Cost`` such as ``"span"``, or on ``"accesses"`` by the
-            busiest thread. Unless it is given, that limit is the length itself, which rules out a loop in one thread.
+            busiest thread. Unless it is given, that limit is the length itself, but at least 16.
         rule: Given the trace of a right answer at the longest length, says what is wrong with its method, or returns
             ``""``. It must be content under at least one schedule.
         hints: Sentences to show one at a time.

@@ -1,6 +1,8 @@
 """Recognises the classic mistakes from the results that they give."""
 
+import dis
 import re
+from types import FunctionType
 
 import numpy as np
 
@@ -27,6 +29,16 @@ def never_called(attempt: Attempt) -> list[str]:
     first, lines = listing(attempt.run.launches[0].code)
     bare = [(first + k, line.strip()) for k, line in enumerate(lines) if re.fullmatch(r" *cuda\.\w+ *(#.*)?", line)]
     return [f"Line {number} (`{line}`) does nothing. A call needs its brackets." for number, line in bare]
+
+
+def left_over(kernel: FunctionType) -> list[str]:
+    """Data that the kernel takes from the notebook. A name in capitals is a constant, and meant."""
+    names = {step.argval for step in dis.get_instructions(kernel) if step.opname == "LOAD_GLOBAL"}
+    return [
+        f"`{name}` is not an argument of this kernel, so it holds whatever an earlier cell left there."
+        for name in sorted(names)
+        if isinstance(kernel.__globals__.get(name), int | list | np.number | np.ndarray) and not name.isupper()
+    ]
 
 
 def name_the_slip(task: Exercise, smallest: Attempt, longest: Attempt) -> str:

@@ -114,6 +114,14 @@ def a_shuffle_inside_the_if(x):
         cuda.shfl_up_sync(ALL, 1, 1)  # here
 
 
+@expect("barrier", "the same warp instruction")
+def a_skipped_shuffle_puts_the_later_ones_out_of_step(x):
+    for distance in (1, 2, 4):
+        if cuda.laneid >= distance:
+            cuda.shfl_up_sync(ALL, 1, distance)  # here
+    cuda.shfl_up_sync(ALL, 1, 1)  # here
+
+
 @expect("bounds", "counts from the end")
 def a_negative_index(x):
     x[64 + cuda.threadIdx.x] = x[cuda.threadIdx.x - 200]  # here

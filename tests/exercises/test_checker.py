@@ -11,6 +11,34 @@ from scanedu.exercises.starters import solution, starter
 from scanedu.kernels import hillis_steele
 
 SCATTER = "out[i % width * height + i // width] = x[i]"
+LOOPS = {
+    "exclusive": """
+def make_exclusive(op, identity):
+    @cuda.jit
+    def one_thread(inclusive, out):
+        for i in range(out.size if cuda.grid(1) == 0 else 0):
+            out[i] = inclusive[i - 1] if i > 0 else identity
+    return one_thread
+""",
+    "one_launch": """
+def make_one_launch(op, identity):
+    @cuda.jit
+    def one_thread(x, out):
+        running = identity
+        for i in range(x.size if cuda.grid(1) == 0 else 0):
+            out[i] = running = op(running, x[i])
+    return one_thread
+""",
+    "reservoir": """
+@cuda.jit
+def reservoir(changes, out):
+    t, level = cuda.grid(1), 0
+    if t < out.size:
+        for i in range(t + 1):
+            level = max(level + changes[i], 0)
+        out[t] = level
+""",
+}
 SERIAL = """
 def make_two_buffers(op, identity):
     @cuda.jit
@@ -81,12 +109,27 @@ def test_right_results_can_cost_too_much():
     assert "as in a loop" in repr(run_cell(find("two_buffers"), SERIAL))
     assert "Share the work out" in repr(changed("rotate", "if i < out.size:", "for i in range(out.size * (i == 0)):"))
     assert "different banks" in repr(changed("padded_transpose", "(32, 33)", "(32, 32)"))
-    assert "neighbouring addresses" not in repr(changed("column_pass"))
+    assert "neighbouring addresses" in repr(changed("the_limit", "32 * k + t", "4 * t + k"))
+
+
+@pytest.mark.parametrize(("name", "source"), LOOPS.items(), ids=LOOPS)
+def test_a_plain_loop_is_over_budget(name, source):
+    assert "cost too much" in repr(run_cell(find(name), source))
+
+
+def test_a_variable_left_by_another_cell_is_named():
+    changes = "@cuda.jit", "n, TILE, size = 100, 8, 3\n@cuda.jit", "i < out.size", "i < n + TILE + out.size"
+    assert [s.split()[0] for s in changed("rotate", *changes).sentences if "not an argument" in s] == ["`n`"]
+
+
+def test_a_shape_that_is_no_constant_is_named_before_what_it_causes():
+    assert "must be a constant" in repr(changed("suffixes", "array(16,", "array(x.size,"))
 
 
 def test_right_results_can_come_by_the_wrong_method():
     assert "a scatter" in repr(changed("transpose_by_gather", "out[i] = x[column * width + row]", SCATTER))
     assert "all the way back" in repr(changed("one_word", "4 * (before + total) + 2", "4 * total + 1"))
+    assert "all the way back" in repr(changed("look_back", "flags, earlier) == 2", "flags, earlier) == 3"))
     assert "looks past" in repr(changed("one_word", "while word == 0", "while word % 4 != 2"))
 
 

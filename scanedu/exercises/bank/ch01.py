@@ -13,6 +13,7 @@ from scanedu.exercises.samples import Sample
 @exercise(
     lambda c: (c.inclusive(c.x), c.x),
     lengths=range(1, 9),
+    budget={"accesses": 6},
     hints=[
         "Each element is its own sum less the sum before it.",
         "Element 0 has no sum before it. What would `sums[-1]` read?",
@@ -33,6 +34,7 @@ def undo_a_scan(sums: Array, out: Array) -> None:
 @exercise(
     lambda c: (c.inclusive(c.x), c.exclusive(c.x)),
     lengths=range(1, 9),
+    budget={"accesses": 6},
     hints=[
         "Every result moves one place to the right.",
         "One thread has nothing to its left. It writes the total of nothing.",
@@ -63,7 +65,6 @@ def _numbered(c: Sample) -> tuple:
 @exercise(
     _numbered,
     lengths=range(1, 9),
-    budget={"accesses": 20},
     hints=[
         "There is one worker fewer than `starts` has elements.",
         "Worker `w` owns the places from `starts[w]` up to, but not including, `starts[w + 1]`.",

@@ -12,6 +12,7 @@ from scanedu.exercises.definition import exercise
 @exercise(
     lambda c: (c.x, c.x[::-1]),
     lengths=range(1, 9),
+    budget={"accesses": 8},
     hints=["A thread reads a cell that another thread writes.", "What makes every thread wait until all have written?"],
 )
 @cuda.jit

@@ -14,7 +14,7 @@ from scanedu.exercises.samples import Sample
     lambda c: (c.x, c.totals(c.x)),
     tile=16,
     lengths=range(1, 17),
-    budget={"accesses": 24, "operations": 15},
+    budget={"accesses": 24, "operations": 15, "span": 4},
     hints=[
         "A node is kept in the cell of its rightmost leaf.",
         "With an interval of 4, threads 0, 1, 2, 3 take cells 3, 7, 11, 15.",

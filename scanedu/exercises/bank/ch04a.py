@@ -20,7 +20,8 @@ from scanedu.exercises.definition import exercise
 def rotate(x: Array, by: int, out: Array) -> None:
     """Rotate.
 
-    Shift `x` to the right with the `"wrap"` boundary. `by` may be larger than the array.
+    Shift `x` to the right with the `"wrap"` boundary. `by` may be larger than the array. Keep the index from 0 to
+    `x.size - 1`: inside a kernel, the checker takes a negative one for a mistake.
     """
     i = cuda.grid(1)
     if i < out.size:

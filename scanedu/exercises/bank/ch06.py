@@ -96,6 +96,7 @@ def pack_by_ballot(x: Array, out: Array) -> None:
     """Pack with a ballot.
 
     Pack the values above 5, from up to 32 elements, with no shared memory and no shuffle. `out` is just long enough.
+    Don't call `count_before`, but do as it does. Its `ALL_LANES` is `0xFFFFFFFF`, and for `uint32` write `np.uint32`.
     """
     lane = cuda.laneid
     value = x[lane] if lane < x.size else 0

@@ -37,7 +37,7 @@ def the_limit(x: Array, out: Array) -> None:
 @exercise(
     lambda c: (c.x, c.inclusive(c.x)),
     lengths=range(1, 41),
-    budget={"accesses": 90, "words": 84},
+    budget={"accesses": 90, "words": 84, "span": 24},
     hints=[
         "Scan the tile as in chapter 2, and store `op(carry, tile[t])`.",
         "Then every thread takes `tile[7]` into its own `carry`. Mind the barriers on both sides of that read.",
@@ -91,7 +91,7 @@ def verify(x: Array, sums: Array, out: Array) -> None:
     """Check it where it lies.
 
     Fetching a large result to check it takes far longer than the scan. Count, in `out[0]`, the places where `sums[i]`
-    is not `x[i]` more than the sum before it (or than 0). `out` starts at 0. Use at most one atomic in each block.
+    is not `x[i]` more than the sum before it (or than 0). `out` starts at 0. Each block may update it only once.
     """
     i, bad = cuda.grid(1), False
     if i < x.size:

@@ -114,8 +114,8 @@ def single_pass_pack(x: Array, counter: Array, status: Array, out: Array) -> Non
     """Everything at once.
 
     Pack the values above 5, in order, from an array of any length, in one launch that reads each element once. A
-    block is one warp. `counter` and `status`, which has an integer for each tile, start as zeros, and `out` is just
-    long enough.
+    block is one warp, and takes one ticket for all its lanes. `counter` and `status`, which has an integer for each
+    tile, start as zeros, and `out` is just long enough. Call none of the package's helpers.
     """
     lane, tile, before = cuda.laneid, 0, 0
     if lane == 0:
