@@ -19,7 +19,7 @@ jobs:
           - { os: windows-latest, python: "3.12" }
           - { os: macos-latest, python: "3.13" }
     runs-on: ${{ matrix.os }}
-    timeout-minutes: 40
+    timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
@@ -34,6 +34,9 @@ jobs:
           .venv/bin/mypy
           npm install --prefix .venv axe-core@4
       - run: python run.py test -q
+      - name: Build the book, which the tests do only where they find a browser
+        if: runner.os != 'Linux'
+        run: python run.py book --no-serve
 
   publish:
     if: github.event_name == 'push'

@@ -56,9 +56,10 @@ def link_terms(app: Any, tree: Any, page: str) -> None:
     """A term is set in bold where it is first used, perhaps in the plural or with a capital."""
     for where, term, _ in entries("terms"):
         if CHAPTERS[where].stem == Path(page).name:
-            first = next(
-                bold for bold in tree.findall(nodes.strong) if bold.astext().lower() in (term.lower(), f"{term}s")
-            )
+            forms = term.lower(), f"{term}s"
+            first = next((bold for bold in tree.findall(nodes.strong) if bold.astext().lower() in forms), None)
+            if first is None:
+                raise ValueError(f"terms.toml lists {term!r} under {where}, but {page} never sets it in bold.")
             target = f"glossary.html#{app.env.domains['std'].objects['term', term][1]}"
             first.children = [nodes.reference("", "", *first.children, refuri=target, internal=True)]
             first.children[0].parent = first

@@ -19,7 +19,7 @@ def with_exercises(path: Path) -> dict[str, Any]:
     kept = []
     for cell in notebook["cells"]:
         kept += [cell] * (not cell["id"].startswith("exercise-"))
-        if cell["source"][0].strip() == "## Exercises":
+        if "".join(cell["source"]).startswith("## Exercises"):
             kept.append(cells.cell("code", "exercise-imports", cells.imports(tasks)))
             for number, task in enumerate(tasks, 1):
                 kept += [*cells.task_cells(task, number), cells.solution_cell(task)]

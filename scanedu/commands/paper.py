@@ -15,7 +15,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> None:
     from scanedu.course.paper import paper_html
 
-    path, sheet = (options.output or Path(f"sheet-{options.seed}")).with_suffix(".html"), paper_html(options.seed)
+    given, sheet = options.output or Path(f"sheet-{options.seed}"), paper_html(options.seed)
+    path = given.with_name(given.name.removesuffix(".html") + ".html")
     with path.open("x", encoding="utf-8") as file:
         file.write(f'<!doctype html><html lang="en"><meta charset="utf-8"><title>Sheet {options.seed}</title>{sheet}')
     print(f"Wrote {path}. Open it in a browser to print it.")

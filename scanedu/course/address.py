@@ -10,7 +10,7 @@ import importlib.util
 import subprocess
 import sys
 
-SOURCE = {source}
+SOURCE = {source}  # fmt: skip
 if getattr(importlib.util.find_spec("scanedu"), "origin", None) is None:
     assert SOURCE, "This book has no address yet. Upload a clone, then: %pip install ./THE_CLONE"
     subprocess.check_call([sys.executable, "-m", "pip", "install", "--quiet", SOURCE])

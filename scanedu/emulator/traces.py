@@ -57,7 +57,8 @@ class Launch:
 class Trace:
     """Everything that the threads of one or more launches did, in order. ``trace`` and ``record`` make one.
 
-    Its ``launches`` has an entry for each launch, with that launch's own ``events``, ``hazards`` and ``cost``.
+    Its ``launches`` has an entry for each launch, with that launch's own ``hazards`` and ``cost``. ``run[0]`` and
+    ``run[1:3]`` are traces of only some launches.
     """
 
     schedule: Schedule
@@ -93,9 +94,9 @@ class Trace:
         for name, array in arrays.items():
             self.memory_of(array).name = name
 
-    def __getitem__(self, launches: slice) -> "Trace":
-        """Some of the launches, as a trace of their own."""
-        return replace(self, launches=self.launches[launches])
+    def __getitem__(self, which: int | slice) -> "Trace":
+        """One or more of the launches, as a trace of their own."""
+        return replace(self, launches=self.launches[which] if isinstance(which, slice) else [self.launches[which]])
 
     def __repr__(self) -> str:
         kernels = ", ".join(dict.fromkeys(launch.code.co_name for launch in self.launches)) or "no launch"

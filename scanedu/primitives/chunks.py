@@ -29,8 +29,8 @@ def scan_in_chunks(
 ) -> np.ndarray:
     """Scan a host array of any length, a chunk at a time, carrying the total from each chunk to the next.
 
-    The device holds one chunk however long the input is. ``x`` and ``out`` may be ``np.memmap`` arrays. The other
-    arguments are those of ``inclusive_scan``.
+    The device holds one chunk however long the input is. ``x`` and ``out`` are 1-D, and may be ``np.memmap`` arrays.
+    The other arguments mean what they do for ``inclusive_scan``.
 
     Args:
         chunk_size: How many elements go to the device at once.

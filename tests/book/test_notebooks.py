@@ -26,7 +26,7 @@ def test_a_notebook_is_listed_clean_and_can_set_itself_up(path):
 
 
 @pytest.mark.parametrize("path", sorted((ROOT / "book").glob("[0-9]*.ipynb")), ids=lambda path: path.stem)
-def test_a_chapter_has_its_exercises_as_the_package_defines_them(path):
+def test_a_chapter_has_its_own_exercises_and_quiz(path):
     def meaning(cell):
         source = "".join(cell["source"])
         return ast.dump(ast.parse(source)) if cell["cell_type"] == "code" else source
@@ -34,6 +34,8 @@ def test_a_chapter_has_its_exercises_as_the_package_defines_them(path):
     wanted = runpy.run_path(str(ROOT / "book" / "_ext" / "exercise_cells.py"))["with_exercises"](path)["cells"]
     assert [*map(meaning, cells(path))] == [*map(meaning, wanted)], "run python book/_ext/exercise_cells.py"
     assert sum(cell["id"].endswith("-solution") for cell in wanted) >= 3
+    page = path.stem.split("-")[0].lstrip("0")
+    assert any(f'quiz("{page}")' in cell["source"] for cell in wanted)
 
 
 def test_one_command_sets_the_address(tmp_path):
@@ -44,5 +46,5 @@ def test_one_command_sets_the_address(tmp_path):
     assert runpy.run_path(str(tmp_path / "scanedu/course/address.py"))["ADDRESS"] == "https://github.com/owner/fork"
     assert 'url: "https://github.com/owner/fork"' in (tmp_path / "_config.yml").read_text(encoding="utf-8")
     for path in (tmp_path / "book").glob("*.ipynb"):
-        assert 'SOURCE = "https://github.com/owner/fork/archive/HEAD.zip"\n' in cells(path)[0]["source"]
+        assert 'SOURCE = "https://github.com/owner/fork/archive/HEAD.zip"  # fmt: skip\n' in cells(path)[0]["source"]
         assert cells(path)[1:] == cells(ROOT / "book" / path.name)[1:]

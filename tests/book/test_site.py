@@ -76,8 +76,9 @@ def test_a_page_fits_a_phone_and_works_by_keyboard(site, opened, name):
         assert player.locator(".counter").inner_text().startswith("1 /")
         assert player.locator(".caption").first.inner_text() != before
     if name[0].isdigit():
-        assert page.locator(".scanedu-verdict.not-started:visible").count() == 3
-        assert (page.locator(".passed").count(), page.locator(".passed:visible").count()) == (3, 0)
+        exercises = source_of(name).count("# @title Solution")
+        assert page.locator(".scanedu-verdict.not-started:visible").count() == exercises
+        assert (page.locator(".passed").count(), page.locator(".passed:visible").count()) == (exercises, 0)
         question = page.locator("scanedu-quiz form:has([type=radio])").first
         question.get_by_role("radio").first.press("Space")
         page.keyboard.press("Enter")

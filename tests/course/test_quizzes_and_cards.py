@@ -1,9 +1,11 @@
 import html
 import re
+from argparse import Namespace
 
 import numpy as np
 import pytest
 
+from scanedu.commands import paper
 from scanedu.course.cards import cards_html, entries
 from scanedu.course.paper import paper_html, problems
 from scanedu.course.quiz import PAGES, quiz
@@ -12,7 +14,7 @@ from scanedu.course.quiz import PAGES, quiz
 @pytest.mark.parametrize("name", PAGES)
 def test_a_quiz_has_one_right_answer_and_a_reason_for_each_wrong_one(name):
     questions = quiz(name).questions
-    assert len(questions) >= 4
+    assert len(questions) >= 4 and any("options" in question for question in questions)
     for question in questions:
         if "options" in question:
             assert sum(option["right"] for option in question["options"]) == 1
@@ -53,7 +55,8 @@ def test_cards_flip_shuffle_filter_and_export(page):
     assert card.inner_text() == entries("cards")[0][2]
     page.keyboard.press("ArrowRight")
     assert card.inner_text() == entries("cards")[1][1]
-    assert page.get_by_label("Chapter", exact=True).locator("option").count() == 14
+    chapters = {name.rstrip("ab") for name in PAGES}
+    assert page.get_by_label("Chapter", exact=True).locator("option").count() == 1 + len(chapters)
 
     def exported():
         with page.expect_download() as download:
@@ -89,3 +92,9 @@ def test_the_papers_key_agrees_with_numpy(seed):
 def test_a_seed_gives_one_sheet():
     assert paper_html(1) == paper_html(1) != paper_html(2).replace("sheet 2", "sheet 1")
     assert html.escape(problems(1)[0][0]) in paper_html(1)
+
+
+@pytest.mark.parametrize(("given", "written"), [("week.1", "week.1.html"), ("week.html", "week.html")])
+def test_a_sheet_keeps_its_name(tmp_path, given, written):
+    paper.run(Namespace(seed=1, output=tmp_path / given))
+    assert "<title>Sheet 1</title>" in (tmp_path / written).read_text(encoding="utf-8")

@@ -10,6 +10,12 @@ from scanedu.commands import doctor
 from scanedu.devices import choice
 from scanedu.devices.probe import Problem, diagnose
 
+UNUSABLE = [
+    (AttributeError("module 'numpy' has no attribute 'row_stack'"), "older NumPy"),
+    (RuntimeError("CUDA_ERROR_UNSUPPORTED_PTX_VERSION"), "Update the NVIDIA driver"),
+    (OSError("libNVVM cannot be found"), "Install the compiler"),
+]
+
 
 @pytest.fixture
 def no_gpu(monkeypatch):
@@ -45,14 +51,7 @@ def test_the_environment_sets_the_default(monkeypatch):
         inclusive_scan([1])
 
 
-@pytest.mark.parametrize(
-    ("error", "cure"),
-    [
-        (AttributeError("module 'numpy' has no attribute 'row_stack'"), "older NumPy"),
-        (RuntimeError("CUDA_ERROR_UNSUPPORTED_PTX_VERSION"), "Update the NVIDIA driver"),
-        (OSError("libNVVM cannot be found"), "Install the compiler"),
-    ],
-)
+@pytest.mark.parametrize(("error", "cure"), UNUSABLE)
 def test_an_unusable_gpu_is_reported_with_cause_and_cure(monkeypatch, error, cure):
     monkeypatch.setattr(choice, "gpu_problem", lambda: diagnose(error))
     with pytest.warns(RuntimeWarning, match=f"{error}.*{cure}"):
@@ -96,15 +95,7 @@ print(scanedu.inclusive_scan([1, 2], device={device!r}))
     assert run_python("-c", script).strip() == "[1 3]"
 
 
-@pytest.mark.parametrize(
-    ("error", "cure"),
-    [
-        (OSError("CUDA driver library cannot be found"), "T4 GPU"),
-        (AttributeError("module 'numpy' has no attribute 'row_stack'"), "older NumPy"),
-        (RuntimeError("CUDA_ERROR_UNSUPPORTED_PTX_VERSION"), "Update the NVIDIA driver"),
-        (OSError("libNVVM cannot be found"), "Install the compiler"),
-    ],
-)
+@pytest.mark.parametrize(("error", "cure"), [(OSError("CUDA driver library cannot be found"), "T4 GPU"), *UNUSABLE])
 def test_the_doctor_gives_the_device_and_the_cure(monkeypatch, capsys, error, cure):
     monkeypatch.setattr(doctor, "gpu_problem", lambda: diagnose(error))
     doctor.run(None)

@@ -114,3 +114,11 @@ def test_sectors_and_bank_conflicts(stride, conflicts, sectors):
         32 if stride else 1,
         32,
     )
+
+
+def test_an_index_or_a_slice_picks_launches():
+    with record() as run:
+        inclusive_scan(np.ones(8, int), algorithm="hillis_steele")
+        inclusive_scan(np.ones(8, int), algorithm="blelloch")
+    assert run[-1].launches == run[-1:].launches == run.launches[-1:]
+    assert [part.launches for part in run] == [[launch] for launch in run.launches]

@@ -22,7 +22,7 @@ VIEWS.arrows = ({ bands, columns, labels }) => {
         updates.push((step) => {
           const done = writes.findLast(({ frame }) => frame <= step);
           const value = done?.value ?? (before || writes.at(-1)?.value) ?? "";
-          box.write(labels?.[value] ?? (value && shortNumber(recordedNumber(value))), value);
+          box.write(labels?.[value] ?? (value && shortRecorded(value)), value);
           const ready = !writes.length || before ? band.frame - 1.5 : Infinity;
           setTense(box.element, done?.frame ?? ready, step);
         });

@@ -29,10 +29,10 @@ VIEWS.box = ({ shape, image, table, answers, box: start, frames }) => {
     const signs = all.map((read) => svg("text", { class: "badge sign", x: sums.at(read.column + 0.5), y: sums.at(read.row + 0.17) }, signOf(read)));
     sums.over.replaceChildren(sums.outline("chosen faint", ...box), ...signs);
 
-    const terms = reads.map((read, k) => (k ? `${signOf(read)} ` : "") + shortNumber(recordedNumber(table[read.index])));
+    const terms = reads.map((read, k) => (k ? `${signOf(read)} ` : "") + shortRecorded(table[read.index]));
     const skipped = frames.length - 1 - all.length;
     const border = skipped ? ` The box touches the border, so ${skipped} corners lie outside the table and are skipped.` : " It needs all four corners.";
-    const total = reads.length ? html("code", {}, `${terms.join(" ")} = ${shortNumber(recordedNumber(reads.at(-1).total))}`) : "";
+    const total = reads.length ? html("code", {}, `${terms.join(" ")} = ${shortRecorded(reads.at(-1).total)}`) : "";
     sentence.replaceChildren(`Rows ${box[0]} to ${box[2]}, columns ${box[1]} to ${box[3]}. `, total, border);
   }
 

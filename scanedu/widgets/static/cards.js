@@ -37,11 +37,4 @@ function makeDeck(all) {
   return html("div", { class: "frame", onkeydown }, face, html("div", { class: "buttons" }, buttons, filter, counter));
 }
 
-customElements.define(
-  "scanedu-cards",
-  class extends HTMLElement {
-    connectedCallback() {
-      if (!this.shadowRoot) mount(this, makeDeck(JSON.parse(this.dataset.scene)));
-    }
-  },
-);
+defineElement("scanedu-cards", makeDeck);

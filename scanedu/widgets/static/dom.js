@@ -27,6 +27,16 @@ function mount(host, content) {
   host.attachShadow({ mode: "open" }).append(html("style", {}, STYLE), content);
 }
 
+// Defines an element whose content is built once, from its scene.
+function defineElement(tag, build) {
+  class Built extends HTMLElement {
+    connectedCallback() {
+      if (!this.shadowRoot) mount(this, build(JSON.parse(this.dataset.scene)));
+    }
+  }
+  customElements.define(tag, Built);
+}
+
 function download(name, type, text) {
   html("a", { download: name, href: `data:${type};charset=utf-8,${encodeURIComponent(text)}` }).click();
 }

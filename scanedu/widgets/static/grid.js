@@ -6,19 +6,19 @@ const GRID_PITCH = 38;
 function makeGrid(title, [height, width]) {
   const at = (k) => 44 + GRID_PITCH * k; // the near edge of row or column k
   const element = canvas(at(width) + 4, at(height) + 4, title);
-  const [under, over] = [svg("g"), svg("g")];
-  element.append(svg("text", { class: "heading", x: at(0), y: 10 }, title), under);
+  const over = svg("g");
+  element.append(svg("text", { class: "heading", x: at(0), y: 10 }, title));
   for (let k = 0; k < width; k++) element.append(svg("text", { class: "index", x: at(k + 0.5), y: 32 }, k));
   for (let k = 0; k < height; k++) element.append(svg("text", { class: "index", x: 32, y: at(k + 0.5) }, k));
   const boxes = Array.from({ length: height * width }, (_, i) => {
     const box = valueBox(at((i % width) + 0.5), at(Math.floor(i / width) + 0.5), GRID_PITCH - 4, GRID_PITCH - 4, "copy");
     element.append(box.element);
-    return { element: box.element, write: (value) => box.write(shortNumber(recordedNumber(value)), value) };
+    return { element: box.element, write: (value) => box.write(shortRecorded(value), value) };
   });
   element.append(over);
   const outline = (kind, top, left, bottom, right) =>
     svg("rect", { class: kind, x: at(left), y: at(top), width: at(right + 1) - at(left), height: at(bottom + 1) - at(top), rx: 6 });
-  return { element, boxes, under, over, at, outline };
+  return { element, boxes, over, at, outline };
 }
 
 VIEWS.grid = ({ shape, image, frames }) => {

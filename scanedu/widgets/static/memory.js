@@ -27,7 +27,7 @@ VIEWS.memory = ({ arrays, slots, frames }) => {
     boxes.forEach((box, number) => {
       const { w, r } = frames[step].users?.[number] ?? { w: [], r: [] };
       const [value, marked] = [values[number], shown.marked.has(number)];
-      box.write((marked ? "!" : "") + (["", "?"].includes(value) ? value : shortNumber(recordedNumber(value))), `${value}\nwritten by: ${w}\nread by: ${r}`);
+      box.write((marked ? "!" : "") + (["", "?"].includes(value) ? value : shortRecorded(value)), `${value}\nwritten by: ${w}\nread by: ${r}`);
       box.users.textContent = `${few("w", w)} ${few("r", r)}`;
       box.users.style.fontSize = `${Math.min(11, 72 / box.users.textContent.length)}px`;
       setTense(box.element, w.length ? step : -1, step);

@@ -32,3 +32,5 @@ function shortNumber(number) {
   const text = plain.length <= 7 || !Number.isFinite(number) ? plain : number.toExponential(1).replace("e+", "e");
   return text.replace("Infinity", "∞").replace("-", "−");
 }
+
+const shortRecorded = (text) => shortNumber(recordedNumber(text));

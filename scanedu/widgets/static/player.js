@@ -35,7 +35,7 @@ class ScaneduPlayer extends HTMLElement {
     this.form = makeForm(this.scene, () => this.refresh());
     this.transport = makeTransport((step) => this.show(step));
     this.listing = makeListing(this.scene.listings);
-    this.stage = html("div", { class: `stage ${this.scene.view}` });
+    this.stage = html("div", { class: "stage" });
     this.tabs = html("div", { class: "tabs" });
     this.sourceOf = this.scene.compare ? this.scene.presets[0].panels.length - 1 : 0;
 

@@ -60,11 +60,4 @@ function ask(question, k) {
   return html("form", { onkeydown }, html("fieldset", {}, legend, fields, html("div", { class: "buttons" }, buttons), reply));
 }
 
-customElements.define(
-  "scanedu-quiz",
-  class extends HTMLElement {
-    connectedCallback() {
-      if (!this.shadowRoot) mount(this, html("div", { class: "frame" }, JSON.parse(this.dataset.scene).map(ask)));
-    }
-  },
-);
+defineElement("scanedu-quiz", (questions) => html("div", { class: "frame" }, questions.map(ask)));
