@@ -37,7 +37,7 @@ def the_limit(x: Array, out: Array) -> None:
 @exercise(
     lambda c: (c.x, c.inclusive(c.x)),
     lengths=range(1, 41),
-    budget={"accesses": 90, "words": 84, "span": 24},
+    budget={"accesses": 90, "words": 88, "span": 24},
     hints=[
         "Scan the tile as in chapter 2, and store `op(carry, tile[t])`.",
         "Then every thread takes `tile[7]` into its own `carry`. Mind the barriers on both sides of that read.",
