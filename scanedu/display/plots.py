@@ -13,11 +13,6 @@ from scanedu.display.shown import Shown
 
 COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7f3c8d"]  # mostly Okabe and Ito's
 MARKERS = "os^Dv<PX>*h"
-HOLLOW: dict[str, Any] = {
-    "markersize": 7,
-    "fillstyle": "none",
-    "markeredgewidth": 1.3,
-}  # so that no curve hides another
 
 Curve = Mapping[int, Sequence[float]]  # for each size: a value, or the low end, the value and the high end
 
@@ -37,7 +32,8 @@ def plot(
         if name != limit:
             style = dict(zip(("color", "marker"), next(styles), strict=True))
         low, value, high = zip(*(np.percentile(point, [0, 50, 100]) for point in curve.values()), strict=True)
-        axes.plot(list(curve), value, label=name, linewidth=1.6, **HOLLOW, **style)
+        style |= {"markersize": 7, "fillstyle": "none", "markeredgewidth": 1.3}  # hollow, so no curve hides another
+        axes.plot(list(curve), value, label=name, linewidth=1.6, **style)
         axes.fill_between(list(curve), low, high, color=style["color"], alpha=0.15, linewidth=0)
     axes.set_xscale("log", base=2)
     if axes.get_xlim()[1] < 2**13:

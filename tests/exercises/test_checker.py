@@ -38,8 +38,7 @@ def reservoir(changes, out):
             level = max(level + changes[i], 0)
         out[t] = level
 """,
-}
-SERIAL = """
+    "two_buffers": """
 def make_two_buffers(op, identity):
     @cuda.jit
     def serial(x, out):
@@ -49,7 +48,8 @@ def make_two_buffers(op, identity):
                 running = op(running, x[i])
                 out[i] = running
     return serial
-"""
+""",
+}
 
 
 @pytest.mark.parametrize("task", list(DEFINED.values()), ids=lambda task: task.name)
@@ -106,7 +106,7 @@ def test_a_mistake_is_named_on_its_smallest_input(name, changes, n, words):
 
 
 def test_right_results_can_cost_too_much():
-    assert "as in a loop" in repr(run_cell(find("two_buffers"), SERIAL))
+    assert "as in a loop" in repr(run_cell(find("two_buffers"), LOOPS["two_buffers"]))
     assert "Share the work out" in repr(changed("rotate", "if i < out.size:", "for i in range(out.size * (i == 0)):"))
     assert "different banks" in repr(changed("padded_transpose", "(32, 33)", "(32, 32)"))
     assert "neighbouring addresses" in repr(changed("the_limit", "32 * k + t", "4 * t + k"))
@@ -115,6 +115,11 @@ def test_right_results_can_cost_too_much():
 @pytest.mark.parametrize(("name", "source"), LOOPS.items(), ids=LOOPS)
 def test_a_plain_loop_is_over_budget(name, source):
     assert "cost too much" in repr(run_cell(find(name), source))
+
+
+def test_a_carry_may_be_read_back_from_the_output():
+    read_back = "cuda.syncthreads(); carry = out[min(start + 8, x.size) - 1]"
+    assert changed("one_launch", "carry = op(carry, tile[7])", read_back).status == "passed"
 
 
 def test_a_variable_left_by_another_cell_is_named():
