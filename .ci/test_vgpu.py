@@ -16,6 +16,7 @@ from scanedu import ranges
 from scanedu.devices.gpu import Gpu
 from scanedu.kernels import integral_tiles
 from scanedu.primitives.by_kernels import Kernels
+from scanedu.primitives.tables import fill_table_by_axes
 from scanedu.timing.experiments import models
 from scanedu.uses.recurrences import COMPOSE
 
@@ -214,7 +215,7 @@ def test_tiles_cost_less_than_two_scans_even_where_they_only_just_suit(shape):
     n, worker = int(np.prod(shape)), Kernels(Gpu())
     pixels, table = cuda.to_device(np.ones(n, np.uint8)), cuda.device_array(n, np.uint64)
     tiles = vgpu.work(lambda: worker.fill_table(pixels, table, shape), n)
-    scans = vgpu.work(lambda: worker.fill_table_by_axes(pixels, table, shape), n)
+    scans = vgpu.work(lambda: fill_table_by_axes(worker.multiscan, pixels, table, shape), n)
     for figure in ("traffic_bytes", "instructions"):
         assert tiles[figure] <= scans[figure], figure
 

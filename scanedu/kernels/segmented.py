@@ -18,7 +18,7 @@ from scanedu.kernels.messages import take_ticket
 from scanedu.kernels.sizes import pieces
 from scanedu.kernels.status import reserve
 from scanedu.kernels.strips import make_movers
-from scanedu.kernels.tuned import PAIR_VECTORS, Shape, make_prefix, shape_for, tile_size
+from scanedu.kernels.tuned import Shape, make_prefix, shape_for, tile_size
 from scanedu.kernels.warp import ALL_LANES, WARP
 from scanedu.operators import Monoid
 
@@ -105,9 +105,7 @@ def scan(
 ) -> None:
     """is_head(marks, i) says where segments start: see segments.py. For pairs, x and out are tuples of two arrays."""
     n = length_of(x)
-    if monoid.width == 2:
-        vectors = vectors or PAIR_VECTORS
-    shape = shape_for(device.capability, threads, vectors, deterministic=deterministic)
+    shape = shape_for(device.capability, threads, vectors, deterministic=deterministic, pairs=monoid.width == 2)
     tiles = pieces(n, tile_size(monoid, shape.threads, shape.vectors))
     first = monoid.start(initial)
     kernel = make_kernel(monoid, is_head, inclusive, shape, deterministic)

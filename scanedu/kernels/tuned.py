@@ -46,11 +46,14 @@ def shape_for(
     vectors: int = 0,
     waits: Waits | None = None,
     deterministic: bool = False,
+    pairs: bool = False,
 ) -> Shape:
     """From the table, except what is given."""
     usual = SHAPES[max(first for first in SHAPES if first <= capability)]
     if deterministic:
         usual = Shape(*FIXED_TILE, usual.waits)
+    if pairs:
+        usual = usual._replace(vectors=PAIR_VECTORS)
     return Shape(threads or usual.threads, vectors or usual.vectors, waits or usual.waits)
 
 
@@ -126,7 +129,7 @@ def scan(
 
     For a monoid of pairs, x and out are tuples of two arrays.
     """
-    threads, vectors, waits = shape_for(device.capability, threads, vectors, waits, deterministic)
+    threads, vectors, waits = shape_for(device.capability, threads, vectors, waits, deterministic, monoid.width == 2)
     tiles = pieces(length_of(out), tile_size(monoid, threads, vectors))
     first = monoid.start(initial)
     kernel = make_kernel(monoid, inclusive, threads, vectors, waits, wide, reverse, deterministic)

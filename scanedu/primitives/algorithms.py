@@ -69,7 +69,6 @@ def _tuned(device: Device, x: Array, out: Array, monoid: Monoid, options: ScanOp
         monoid,
         options.inclusive,
         options.initial,
-        vectors=tuned.PAIR_VECTORS if monoid.width == 2 else 0,
         reverse=options.reverse and not flip,
         deterministic=options.deterministic,
     )

@@ -24,11 +24,12 @@ from scanedu.kernels import (
     shift,
 )
 from scanedu.kernels.sizes import launch_per_element
-from scanedu.operators import Monoid, monoid
+from scanedu.operators import Monoid
 from scanedu.primitives import algorithms
 from scanedu.primitives.descriptors import Descriptor
 from scanedu.primitives.layout import element
 from scanedu.primitives.options import ScanOptions
+from scanedu.primitives.tables import fill_table_by_axes
 
 
 @dataclass(frozen=True)
@@ -101,13 +102,7 @@ class Kernels:
         if integral_tiles.suits(shape):
             integral_tiles.fill_table(self.memory, pixels, table, shape)
         else:
-            self.fill_table_by_axes(pixels, table, shape)
-
-    def fill_table_by_axes(self, pixels: Array, table: Array, shape: tuple[int, int, int]) -> None:
-        """The columns go first: that pass may read its input twice, and pixels are narrower than sums."""
-        add = monoid("add", table.dtype)
-        self.multiscan(pixels, table, shape, add, ScanOptions(axis=0))
-        self.multiscan(table, table, shape, add, ScanOptions(axis=1))
+            fill_table_by_axes(self.multiscan, pixels, table, shape)
 
     def box_sums(self, table: Array, corners: list[Array], out: Array) -> None:
         launch_per_element(self.memory, boxes.box_sums, out.size, table, *corners, out)

@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 
 from scanedu.devices.base import Array, Memory
-from scanedu.operators import Monoid, monoid
+from scanedu.operators import Monoid
 from scanedu.primitives.descriptors import Descriptor
 from scanedu.primitives.layout import as_matrices
 from scanedu.primitives.options import ScanOptions
 from scanedu.primitives.placement import oriented, parts_of
+from scanedu.primitives.tables import fill_table_by_axes
 from scanedu.sequential import images, movement, scan, segmented, sorting
 
 
@@ -98,9 +99,7 @@ class Loops:
         return sorting.compiled(keys.dtype)
 
     def fill_table(self, pixels: Array, table: Array, shape: tuple[int, int, int]) -> None:
-        add = monoid("add", table.dtype)
-        self.multiscan(pixels, table, shape, add, ScanOptions(axis=0))
-        self.multiscan(table, table, shape, add, ScanOptions(axis=1))
+        fill_table_by_axes(self.multiscan, pixels, table, shape)
 
     def box_sums(self, table: Array, corners: list[Array], out: Array) -> None:
         images.box_sums(table, *corners, out)

@@ -12,6 +12,7 @@ from scanedu.kernels.sizes import launch_per_element
 from scanedu.primitives.by_kernels import Kernels
 from scanedu.primitives.images import blur
 from scanedu.primitives.layout import reshaped
+from scanedu.primitives.tables import fill_table_by_axes
 from scanedu.primitives.workers import worker_in
 from scanedu.timing.experiments import peers
 from scanedu.timing.experiments.definition import ADD, Case, Experiment, Job
@@ -37,7 +38,7 @@ def _shape(flat: Array) -> tuple[int, int, int]:
 
 
 def _from_scans(device: Device, pixels: Array, table: Array) -> None:
-    Kernels(device).fill_table_by_axes(pixels, table, _shape(pixels))
+    fill_table_by_axes(Kernels(device).multiscan, pixels, table, _shape(pixels))
 
 
 def _in_tiles(device: Device, pixels: Array, table: Array) -> None:
