@@ -51,20 +51,23 @@ def overloaded(name: str, function: Callable, overloads: tuple[Overload, ...]) -
 
 def _extreme(name: str, on_floats: Callable) -> Callable:
     """max or min, seen as one operation instead of a comparison and a branch. On a GPU, they pass over a NaN."""
+    pythons = getattr(builtins, name)
 
     def of_two(a: Any, b: Any) -> Any:
         first, second = type_of(a), type_of(b)
         if first is None or second is None or (isinstance(a, int) and isinstance(b, int)):
-            return getattr(builtins, name)(a, b)
+            return pythons(a, b)
         both = np.promote_types(first, second)
-        pick = on_floats if first.kind == second.kind == "f" else getattr(builtins, name)
+        pick = on_floats if first.kind == second.kind == "f" else pythons
         return pick(convert(a, both), convert(b, both))
 
     def extreme(*values: Any) -> Any:
-        best = reduce(partial(apply, name, of_two), values if len(values) > 1 else values[0])
-        return (
-            int(best) if isinstance(best, int) and not isinstance(best, bool | Int32) else best
-        )  # no longer a literal
+        if len(values) == 2 and isinstance(values[0], int) and isinstance(values[1], int):  # most are of indices
+            best = pythons(values)
+        else:
+            best = reduce(partial(apply, name, of_two), values if len(values) > 1 else values[0])
+        is_int64 = isinstance(best, int) and not isinstance(best, (bool, Int32))
+        return int(best) if is_int64 else best  # no longer a literal
 
     return pure(extreme)
 

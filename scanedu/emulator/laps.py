@@ -2,7 +2,6 @@
 
 import math
 import sys
-from collections import Counter
 from collections.abc import Iterator
 from itertools import count, repeat
 from numbers import Real
@@ -28,8 +27,7 @@ class Laps:
         """Called at the start of each pass of any loop. True if the thread should give way."""
         if self.grid.traced:
             thread = current()
-            thread.laps = thread.laps or Counter()
-            thread.laps[loop] += 1
+            thread.laps[loop] = thread.laps.get(loop, 0) + 1
             thread.lap = loop, thread.laps[loop]
         return self.grid.turn_over
 

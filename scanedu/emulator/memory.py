@@ -1,6 +1,6 @@
 """The arrays that an emulated kernel sees: NumPy arrays that check each index and can log each access."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from operator import attrgetter
 from types import SimpleNamespace
 from typing import Any
@@ -63,7 +63,7 @@ class Array:
         self._assign(value)
 
     def elements(self) -> Iterator:
-        return map(self.__getitem__, np.ndindex(self.shape))
+        return map(self.__getitem__, self._indices())
 
     def seen_as(self, data: np.ndarray) -> "Array":
         return Array(data, self.name, self.memory, self.grid)
@@ -161,11 +161,14 @@ class Array:
             return self.seen_as(found)
         return Record(self.seen_as(self.data[(*map(plain, _each(index)), ...)]))
 
+    def _indices(self) -> Sequence:
+        return range(self.size) if len(self.shape) == 1 else list(np.ndindex(self.shape))
+
     def _address(self, index: Any) -> int:
-        if type(index) is int:
-            return self.start + index % self.size * self.data.strides[0]
+        if not isinstance(index, tuple):
+            return self.start + int(index) % self.size * self.data.strides[0]
         address = self.start
-        for i, length, stride in zip(_each(index), self.shape, self.data.strides, strict=True):
+        for i, length, stride in zip(index, self.shape, self.data.strides, strict=True):
             address += int(i) % length * stride
         return address
 
@@ -240,7 +243,7 @@ class Array:
             self._write(..., source.data)
             self.grid.watchdog.moved = True
             return
-        indices, wide = list(np.ndindex(self.shape)), self.data.nbytes <= WIDEST_ACCESS
+        indices, wide = self._indices(), self.data.nbytes <= WIDEST_ACCESS
         if isinstance(source, Array) and source.shape:
             values = [source._loaded(index, source.data[index], k * wide) for k, index in enumerate(indices)]
         elif isinstance(source, tuple):

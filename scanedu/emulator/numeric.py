@@ -3,8 +3,8 @@
 Python's `int`, `float` and `bool` stand for int64, float64 and boolean. Any other type is a NumPy scalar.
 """
 
-from collections.abc import Iterable, Sequence
-from functools import cache
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -20,7 +20,6 @@ COMPLEXES = [np.dtype(f"complex{bits}") for bits in (64, 128)]
 LOWEST, HIGHEST = -(2**63), 2**63 - 1
 
 EXACT, PROMOTION, SAFE, UNSAFE = range(4)  # kinds of conversion, from best to worst
-_WHOLE = int, np.integer
 
 
 class Int32(int):
@@ -61,15 +60,21 @@ def as_int64(number: int) -> int:
 
 def convert(number: Any, dtype: np.dtype) -> Any:
     """Cast as compiled code does: an integer that does not fit wraps, where NumPy would raise."""
-    if type(number) is dtype.type:
-        return number
-    if isinstance(number, _WHOLE) and dtype.kind in "iu":
-        try:
-            return dtype.type(number)
-        except OverflowError:
-            return np.uint64(int(number) % 2**64).astype(dtype)
+    kind = type(number)
+    return number if kind is dtype.type else _cast(kind, dtype)(number)  # type: ignore[arg-type]
+
+
+@cache
+def _cast(kind: type, dtype: np.dtype) -> Callable:
+    own, make = dtype_of(kind), dtype.type
+    if own is not None and own.kind in "biu" and dtype.kind in "iu":
+        lowest, count = int(np.iinfo(dtype).min), 2 ** (8 * dtype.itemsize)
+        return lambda number: make((int(number) - lowest) % count + lowest)
+    return partial(_cast_by_numpy, own, dtype)
+
+
+def _cast_by_numpy(own: np.dtype | None, dtype: np.dtype, number: Any) -> Any:
     if dtype.kind in "biufc":
-        own = type_of(number)
         if own is None and not isinstance(number, np.datetime64 | np.timedelta64):
             cure = " Does a function lack its `return`?" if number is None else ""
             raise TypeError(f"A number is needed here, not {number!r}.{cure}")

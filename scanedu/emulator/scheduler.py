@@ -73,12 +73,12 @@ class Thread:
     arrival: Sync  # at the latest warp instruction
     frame: FrameType | None = None  # the kernel's own, if it is a generator
     lap: Lap | None = None
-    laps: Counter[Loop] | None = None  # the passes of each loop in this step
 
     def __init__(self, block: "Block", number: int) -> None:
         self.grid, self.block, self.number = block.grid, block, number
         self.position = self.grid.positions[number]
         self.step = 0
+        self.laps: dict[Loop, int] = {}  # the passes of each loop in this step
         self.life = self._live()
 
     def __str__(self) -> str:
@@ -167,7 +167,7 @@ class Block:
             step = 1 + max([thread.step for thread in threads])
             for thread in threads:
                 thread.offers, thread.step = offers, step
-                thread.lap = thread.laps = None
+                thread.lap, thread.laps = None, {}
             self.ready += offers
 
     def retire(self, thread: Thread) -> None:
