@@ -46,14 +46,17 @@ def choose(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(
     "change",
-    [
-        "SIZES.update(group=4)",
-        "if SIZES:\n    SIZES['group'] = 4",
-        "def set_up():\n    SIZES.update(group=4)\nset_up()",
-        "if __name__ == '__main__':\n    pass\nelse:\n    SIZES.update(group=4)",
-        "print(SIZES.update(group=4))",
-        "np.random.seed(0)\nSIZES['group'] = np.random.randint(5)",
-    ],
+    sampled(
+        [
+            "SIZES.update(group=4)",
+            "if SIZES:\n    SIZES['group'] = 4",
+            "def set_up():\n    SIZES.update(group=4)\nset_up()",
+            "if __name__ == '__main__':\n    pass\nelse:\n    SIZES.update(group=4)",
+            "print(SIZES.update(group=4))",
+            "np.random.seed(0)\nSIZES['group'] = np.random.randint(5)",
+        ],
+        every=3,
+    ),
 )
 def test_the_file_means_what_it_means_to_python(choose, change):
     names = {}
@@ -83,19 +86,22 @@ def test_what_only_the_teacher_needs_is_left_out(choose, extra):
 
 @pytest.mark.parametrize(
     ("source", "expected"),
-    [
-        (FILE.replace("    ", "\t"), STARTER),
-        (FILE.replace("    ", "  "), STARTER),
-        (
-            FILE.replace("    if i <", "# if i <= x.size:\n    if i <"),
-            STARTER.replace("...", "# if i <= x.size:\n    ..."),
-        ),
-        (FILE.replace("        out[i]", "#       print(i)\n        out[i]"), STARTER),
-        (
-            FILE.replace("element.\n", "element.\n    # Mind the end.\n"),
-            STARTER.replace("...", "# Mind the end.\n    ..."),
-        ),
-    ],
+    sampled(
+        [
+            (FILE.replace("    ", "\t"), STARTER),
+            (FILE.replace("    ", "  "), STARTER),
+            (
+                FILE.replace("    if i <", "# if i <= x.size:\n    if i <"),
+                STARTER.replace("...", "# if i <= x.size:\n    ..."),
+            ),
+            (FILE.replace("        out[i]", "#       print(i)\n        out[i]"), STARTER),
+            (
+                FILE.replace("element.\n", "element.\n    # Mind the end.\n"),
+                STARTER.replace("...", "# Mind the end.\n    ..."),
+            ),
+        ],
+        every=3,
+    ),
     ids=["tabs", "two spaces", "column 0 before the part", "column 0 inside it", "a second comment line"],
 )
 def test_any_layout_is_cut_alike(choose, source, expected):

@@ -108,7 +108,7 @@ def test_cards_flip_shuffle_filter_and_export(page):
     assert sorted(in_order) == sorted(exported())
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", sampled(range(4), every=4))
 def test_the_papers_key_agrees_with_numpy(seed):
     sweeps, packed, segments, scattered, box = (
         {name: np.array(cells) for name, cells in given + answer} | {"task": task}

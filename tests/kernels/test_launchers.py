@@ -78,7 +78,9 @@ def test_scans_in_global_memory(device, launcher, n):
 @pytest.mark.parametrize(
     "launcher", [partial(chained.scan, tile_size=4), partial(lookback.scan, tile_size=4), small_tuned]
 )
-@pytest.mark.parametrize(("order", "resident"), [("reverse", 1), ("forward", 3), ("reverse", 80), ("shuffle", 80)])
+@pytest.mark.parametrize(
+    ("order", "resident"), sampled([("reverse", 1), ("forward", 3), ("reverse", 80), ("shuffle", 80)], every=3)
+)
 @pytest.mark.parametrize("seed", sampled(range(2), every=2))
 def test_waiting_kernels_under_any_schedule(launcher, order, resident, seed):
     n = 64 * 64 + 1 if launcher is small_tuned else 300  # more than 32 tiles, so that a warp looks back twice

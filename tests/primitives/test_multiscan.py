@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numba import cuda
-from support import LATEST, all_prefixes, assert_same, on_every_device, sample
+from support import GPU, LATEST, all_prefixes, assert_same, on_every_device, sample
 
 from scanedu import Operator, exclusive_scan, inclusive_scan, record, segmented_scan, trace
 from scanedu.kernels.copy import copy_strided
@@ -50,9 +50,15 @@ def test_any_axis_with_any_options(device, data, shape, length):
 
 
 @on_every_device
-@pytest.mark.parametrize(("shape", "axis"), [((3, 1281), 1), ((3, 2561), 1), ((70000, 2), 1), ((70000, 2), 0)])
+@pytest.mark.parametrize(("shape", "axis"), [((3, 1281), 1), ((3, 2561), 1), ((70000, 2), 0)])
 def test_ones_in_awkward_shapes(device, shape, axis):
     assert_same(inclusive_scan(np.ones(shape, "int8"), axis=axis, device=device), np.ones(shape, "int64").cumsum(axis))
+
+
+@pytest.mark.parametrize("device", ["cpu", pytest.param("emulator", marks=pytest.mark.sweep), GPU])
+def test_more_rows_than_a_grid_is_high(device):
+    x = np.ones((70000, 2), "int8")
+    assert_same(inclusive_scan(x, axis=1, device=device), x.cumsum(1, "int64"))
 
 
 @pytest.mark.parametrize("axis", [0, 1])
