@@ -216,8 +216,9 @@ class Grid:
 
     def site(self, code: CodeType, offset: int) -> Site:
         if id(code) not in self.sites:  # one expression has many offsets, and Python moves among them as it optimises
-            by_position = {position: Site(code, position[0] or 0) for position in code.co_positions()}
-            self.sites[id(code)] = [by_position[position] for position in code.co_positions()]
+            positions = list(code.co_positions())
+            by_position = {position: Site(code, position[0] or 0) for position in set(positions)}
+            self.sites[id(code)] = [by_position[position] for position in positions]
         return self.sites[id(code)][offset // 2]
 
     def last_site(self, traceback: TracebackType | None) -> Site | None:
