@@ -67,6 +67,11 @@ class Monoid:
         """How many numbers make one value: 2 for an operator on pairs, and 3 for one that is lifted."""
         return _width_of(self.identity)
 
+    @property
+    def is_float_sum(self) -> bool:
+        """Its identity is -0.0, since 0.0 + -0.0 is 0.0. But the sum of no elements is given out as 0.0."""
+        return self.name == "add" and self.on_scalars is not None and self.dtype.kind == "f"
+
     def start(self, initial: Any) -> Any:
         """What a scan starts from."""
         return self.identity if initial is None else initial
@@ -82,7 +87,7 @@ def _width_of(value: Any) -> int:
 
 # Each name's function, and its identity for a given dtype. Only NaN differs from itself: max and min pass it on.
 _NAMED: dict[str, tuple[Callable, Callable]] = {
-    "add": (lambda a, b: a + b, lambda _: 0),
+    "add": (lambda a, b: a + b, lambda _: -0.0),
     "mul": (lambda a, b: a * b, lambda _: 1),
     "max": (lambda a, b: a if (a > b) | (a != a) else b, lambda dtype: limits(dtype)[0]),
     "min": (lambda a, b: a if (a < b) | (a != a) else b, lambda dtype: limits(dtype)[1]),

@@ -3,6 +3,7 @@
 import csv
 import io
 import tokenize
+from functools import partial
 from itertools import groupby
 
 import numpy as np
@@ -44,9 +45,33 @@ def test_recurrences_in_batches(device, axis):
     np.testing.assert_allclose(state_space(x, [0.9, -0.5], [1, 2], [3, -1], **how), mixed)
 
 
+@pytest.mark.parametrize("dtype", ["uint8", "int8", "bool", "float16"])
+def test_narrow_input_is_widened_before_any_arithmetic(dtype):
+    x = np.array([120, 0, 101]).astype(dtype)
+    wide, close = x.astype(float), partial(np.testing.assert_allclose, rtol=1e-6)
+    close(state_space(x, [0.5], np.uint8([200]), [1], device="cpu"), signal.lfilter([200], [1, -0.5], wide))
+    close(state_space(x, [0.5], [600], [1], device="cpu"), signal.lfilter([600], [1, -0.5], wide))
+    close(moving_average(x, 0.1, device="cpu"), signal.lfilter([0.1], [1, -0.9], wide, zi=[0.9 * wide[0]])[0])
+    assert state_space(np.array([200, 0], "u1"), [0.5], [2], [1], device="cpu").tolist() == [400, 200]
+
+
+@on_every_device
+@pytest.mark.parametrize(("a", "b", "start"), [(0.6 + 0.7j, 1, 0), (-0.5, 2 - 1j, 0), (0.9, 1, 1j), (0.9j, 1j, 2 + 1j)])
+def test_complex_recurrences(device, a, b, start):
+    terms = b * X[:40].reshape(2, 20)
+    expected = signal.lfilter([1], [1, -a], terms.astype(complex), zi=np.full((2, 1), a * start))[0]
+    np.testing.assert_allclose(recurrence(a, terms, start, device=device), expected)
+    found = recurrence(a, terms.T[::-1], np.full(2, start), axis=0, reverse=True, device=device)
+    np.testing.assert_allclose(found[::-1].T, expected)
+    found = state_space(X[:9], [a, 0.5], [b, 0], [1, 1], device=device)
+    np.testing.assert_allclose(found, signal.lfilter([b], [1, -a], X[:9]))
+
+
 def test_the_ends_and_the_mistakes_of_a_recurrence():
     assert moving_average([1, 2, 10], 0.5, reverse=True, device="cpu").tolist() == [3.5, 6, 10]
     assert state_space([1, 2], [0.5, np.array([0, 0.25])], [1, 1], [1, 1], device="cpu").tolist() == [2, 4.75]
+    with pytest.raises(TypeError, match="masked"):
+        moving_average(np.ma.masked_equal([1, 2], 2), 0.5)
     with pytest.raises(ValueError, match="shorter"):
         state_space([1, 2], [0.5, 0.25], [1], [1, 1])
     with pytest.raises(ValueError, match=r"have the shape \(2,\)"):

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from scanedu.devices.choice import EMULATOR_COMFORT, named_device
+from scanedu.devices.choice import named_device
 from scanedu.devices.gpu import Gpu
 from scanedu.devices.probe import gpu_problem, versions
 
@@ -22,6 +22,6 @@ def run(options: Namespace) -> None:
         failing = " Every call will fail until the GPU works, or that is unset." * bool(problem and named == "gpu")
         print(f"Device: {named}, because SCANEDU_DEVICE says so.{failing}")
     elif problem:
-        print(f"Device: emulator, or above {EMULATOR_COMFORT:,} elements the CPU's loop. All but GPU timing works.")
+        print("Device: emulator, or for a large job the CPU's loop. All but GPU timing works.")
     else:
         print("Device: gpu")

@@ -10,6 +10,10 @@ Kernel: TypeAlias = Any  # anything decorated with @cuda.jit
 Size: TypeAlias = int | tuple[int, ...]
 
 
+class OutOfMemory(MemoryError, ValueError):
+    """The job is too large for the free memory of the GPU, or of the host."""
+
+
 class Memory(ABC):
     """One job's use of some memory. Its scratch space lasts as long as this object does."""
 

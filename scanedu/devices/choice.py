@@ -15,7 +15,7 @@ from scanedu.emulator.traces import recording
 
 NAMES = ("gpu", "emulator", "cpu")
 EMULATOR_LIMIT = 2**22  # elements
-EMULATOR_COMFORT = 2**16  # above this, the emulator is used only if it, or an algorithm, is asked for
+EMULATOR_COMFORT = 2**16  # for more work than a scan of so many elements, it, or an algorithm, must be asked for
 
 
 def named_device(device: Any) -> str | None:
@@ -38,12 +38,13 @@ def why_no_gpu() -> str:
     return str(gpu_problem() or "")
 
 
-def choose(device: Any, size: int, algorithm: str = "auto") -> Memory:
+def choose(device: Any, size: int, algorithm: str = "auto", work: int = 0) -> Memory:
     """Where a job of that many elements runs: on a device, or for "cpu" just in the host's memory.
 
-    What the caller named is used, or is an error.
+    What the caller named is used, or is an error. A job that is harder than a plain scan gives its `work`: the length
+    of the scan that would take the emulator as long.
     """
-    name = named_device(device) or _best(size, algorithm)
+    name = named_device(device) or _best(max(size, work), algorithm)
     if name == "gpu":
         if problem := gpu_problem():
             raise ValueError(f"The 'gpu' device cannot be used. {problem} Without a GPU, use device='emulator'.")
@@ -63,16 +64,16 @@ def choose(device: Any, size: int, algorithm: str = "auto") -> Memory:
     return Emulator()
 
 
-def _best(size: int, algorithm: str) -> str:
+def _best(work: int, algorithm: str) -> str:
     problem = gpu_problem()
     if problem is None:
         return "gpu"
     if problem.gpu_is_present:
         _warn(f"{problem} Until then, scanedu does without the GPU.")
-    if algorithm == "auto" and size > EMULATOR_COMFORT:
+    if algorithm == "auto" and work > EMULATOR_COMFORT:
         _warn(
-            f"With no GPU, more than {EMULATOR_COMFORT:,} elements go through the sequential loop on the CPU, not "
-            "through a kernel. Pass device='cpu' or device='emulator' to choose for yourself."
+            f"With no GPU, more work than a scan of {EMULATOR_COMFORT:,} elements goes through the sequential loop on "
+            "the CPU, not through a kernel. Pass device='cpu' or device='emulator' to choose for yourself."
         )
         return "cpu"
     return "emulator"
@@ -81,5 +82,5 @@ def _best(size: int, algorithm: str) -> str:
 def _warn(message: str) -> None:
     """Warn on the caller's line, however deep in the package we are."""
     modules = (frame.f_globals.get("__name__", "") for frame, _ in walk_stack(sys._getframe()))
-    ours = list(takewhile(lambda module: module.startswith("scanedu."), modules))
+    ours = list(takewhile(lambda module: module.startswith(("scanedu.", "contextlib")), modules))
     warnings.warn(message, RuntimeWarning, stacklevel=len(ours) + 1)

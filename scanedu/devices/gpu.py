@@ -7,10 +7,11 @@ import threading
 from typing import Any
 from weakref import WeakKeyDictionary
 
+import numba
 import numpy as np
 from numba import cuda
 
-from scanedu.devices.base import Array, Device, Kernel, Size
+from scanedu.devices.base import Array, Device, Kernel, OutOfMemory, Size
 from scanedu.phrases import first_complaint
 
 CUDA_ERROR_OUT_OF_MEMORY = 2
@@ -21,10 +22,6 @@ vars(np).setdefault("row_stack", np.vstack)  # NumPy 2.5 dropped this name, and 
 _launching = threading.Lock()  # Numba's dispatcher keeps a launch's arguments in shared state
 _per_thread = threading.local()
 _layouts: WeakKeyDictionary = WeakKeyDictionary()
-
-
-class OutOfDeviceMemory(MemoryError, ValueError):
-    """The input is too large for the GPU's free memory."""
 
 
 def is_real(card: str) -> bool:
@@ -76,6 +73,16 @@ def has_fired(event: Any) -> bool:
     return status != binding.CUresult.CUDA_ERROR_NOT_READY
 
 
+def is_capturing(stream: int) -> bool:
+    """Whether the stream's work is going into a CUDA graph. It is safe to ask, as little else is during a capture."""
+    if numba.config.ENABLE_CUDASIM or not cuda.cudadrv.driver.driver.is_available:
+        return False
+    binding = cuda.cudadrv.driver.binding
+    result, status = binding.cuStreamIsCapturing(stream)
+    is_known = result == binding.CUresult.CUDA_SUCCESS
+    return is_known and status != binding.CUstreamCaptureStatus.CU_STREAM_CAPTURE_STATUS_NONE
+
+
 def view(array: Array, shape: tuple[int, ...], strides: tuple[int, ...] | None = None, offset: int = 0) -> Array:
     """A device array's memory, laid out another way. The strides and the offset are in bytes."""
     layout = {"shape": shape, "strides": strides, "typestr": array.dtype.str, "data": (address(array) + offset, False)}
@@ -111,7 +118,7 @@ class Gpu(Device):
             if int(error.code) != CUDA_ERROR_OUT_OF_MEMORY:
                 raise
             needed = np.prod(size, dtype=float) * np.dtype(dtype).itemsize
-            raise OutOfDeviceMemory(
+            raise OutOfMemory(
                 f"The GPU is out of memory: this needs {needed / 2**20:,.0f} MiB more, and "
                 f"{self.free_bytes() / 2**20:,.0f} MiB are free. Delete device arrays that you no longer need, choose "
                 "a narrower dtype=, or keep the data on the host and call scan_in_chunks."

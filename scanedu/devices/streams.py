@@ -1,8 +1,9 @@
 """Keeps our work, which all goes to the default stream, in order with the streams that callers' arrays name.
 
-The rules are those of the CUDA array interface.
+The rules are those of the CUDA array interface. PyTorch's tensors name no stream, so we take its current one.
 """
 
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, wraps
 from typing import Any, ParamSpec, TypeVar
@@ -10,7 +11,7 @@ from typing import Any, ParamSpec, TypeVar
 from numba import cuda
 
 from scanedu.devices.base import Array
-from scanedu.devices.gpu import on_gpu
+from scanedu.devices.gpu import is_capturing, on_gpu
 from scanedu.devices.probe import gpu_problem
 
 DEFAULT_STREAM = 1  # as the interface writes it
@@ -21,8 +22,19 @@ Returned = TypeVar("Returned")
 
 def other_stream(array: Any) -> int | None:
     """The stream that an array names, unless that is the default one."""
-    stream = int(array.stream) if on_gpu(array) else getattr(array, "__cuda_array_interface__", {}).get("stream")
+    stream = _stream_of(array)
     return None if stream in (None, 0, DEFAULT_STREAM) else stream
+
+
+def _stream_of(array: Any) -> int | None:
+    if on_gpu(array):
+        return int(array.stream)
+    if not hasattr(array, "__cuda_array_interface__"):
+        return None
+    torch = sys.modules.get("torch")  # whoever has a tensor has imported it
+    if torch and isinstance(array, torch.Tensor):
+        return torch.cuda.current_stream(array.device).cuda_stream
+    return array.__cuda_array_interface__.get("stream")
 
 
 def in_stream_order(function: Callable[Arguments, Returned]) -> Callable[Arguments, Returned]:
@@ -34,7 +46,12 @@ def in_stream_order(function: Callable[Arguments, Returned]) -> Callable[Argumen
     @wraps(function)
     def ordered(*args: Arguments.args, **options: Arguments.kwargs) -> Returned:
         given = list(_unpacked([*args, *options.values()]))
-        named = set(map(other_stream, given)) - {None}
+        named = set(filter(None, map(other_stream, given)))
+        if any(map(is_capturing, named)):
+            raise ValueError(
+                f"{function.__name__} cannot be captured in a CUDA graph: a replay would leave stale results. "
+                "Call it before the capture or after it, or between the replays of two graphs."
+            )
         streams = [cuda.api.external_stream(stream) for stream in named if not gpu_problem()]
         for stream in streams:
             _keep_order(first=stream, then=0)

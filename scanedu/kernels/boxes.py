@@ -43,6 +43,24 @@ def direct_means(image: Array, radii: Array, out: Array) -> None:
 
 
 @cuda.jit
+def take_units(rest: Array, unit: float, counts: Array) -> None:
+    """Split: count the whole units in each value, and leave the rest. The unit is a power of two, so nothing rounds."""
+    i = cuda.grid(1)
+    if i < rest.size:
+        count = int64(rest[i] / unit)
+        counts[i] = count
+        rest[i] -= count * unit
+
+
+@cuda.jit
+def add_units(counts: Array, unit: float, out: Array) -> None:
+    """Join: each result gains that many units."""
+    i = cuda.grid(1)
+    if i < out.size:
+        out[i] += counts[i] * unit
+
+
+@cuda.jit
 def find_inverted(nears: Array, fars: Array, first: Array) -> None:
     """Check: the first box whose far corner comes before its near one."""
     q = cuda.grid(1)

@@ -36,6 +36,14 @@ def fill(device: Device, out: Array, value: Any) -> None:
 
 
 @cuda.jit
+def clear_row(out: Array, height: int, width: int, row: int) -> None:
+    """Clear: one row of each of a flat stack of matrices."""
+    i = cuda.grid(1)
+    if i < out.size // height:
+        out[(i // width * height + row) * width + i % width] = 0
+
+
+@cuda.jit
 def copy_strided(span: Array, first: int, shape: Any, steps: Any, flat: Array, flatten: bool) -> None:
     """Copy: between an array of any shape and strides, seen as the span of memory that it lies in, and a flat one."""
     i = cuda.grid(1)

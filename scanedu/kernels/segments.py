@@ -53,6 +53,18 @@ def heads_of(device: Device, is_head: Kernel, marks: Array, size: int) -> Array:
     return heads
 
 
+@cache
+def make_clear_starts(is_head: Kernel) -> Kernel:
+    @cuda.jit
+    def clear_starts(marks: Array, out: Array) -> None:
+        """Clear: the first result of each segment."""
+        i = cuda.grid(1)
+        if i < out.size and (i == 0 or is_head(marks, i)):
+            out[i] = 0
+
+    return clear_starts
+
+
 @cuda.jit
 def mark_heads(offsets: Array, heads: Array) -> None:
     """Mark: each segment that is not empty flags its first element."""

@@ -20,6 +20,7 @@ from scanedu.kernels import (
     tuned,
 )
 from scanedu.kernels.copy import copy, fill, put_in_front
+from scanedu.kernels.sizes import launch_per_element
 from scanedu.operators import Monoid
 from scanedu.primitives.arguments import check_choice
 from scanedu.primitives.descriptors import Descriptor
@@ -109,14 +110,16 @@ def segmented_scan(
 ) -> None:
     x, out = oriented(device, x, out, options.reverse)
     is_head, marks = marks_of(device, described, options.reverse)
+    marks = duplicate(marks) if overlap(marks, out) else marks
     if options.algorithm == "auto":
-        marks = duplicate(marks) if overlap(marks, out) else marks
         segmented.scan(device, x, out, monoid, is_head, marks, options.inclusive, options.initial)
-        return
-    heads = segments.heads_of(device, is_head, marks, x.size)
-    SEGMENTED[options.algorithm](device, x, out, monoid, heads, options.inclusive)
-    if options.initial is not None:
-        put_in_front(device, options.initial, out, monoid)
+    else:
+        heads = segments.heads_of(device, is_head, marks, x.size)
+        SEGMENTED[options.algorithm](device, x, out, monoid, heads, options.inclusive)
+        if options.initial is not None:
+            put_in_front(device, options.initial, out, monoid)
+    if options.needs_plus_zero(monoid):
+        launch_per_element(device, segments.make_clear_starts(is_head), out.size, marks, out)
 
 
 def marks_of(device: Device, described: Descriptor, reverse: bool = False) -> tuple[Kernel, Array]:

@@ -22,8 +22,7 @@ TENSOR_CURE = "For a PyTorch tensor of a small float type, call its .float()."
 
 def as_array(x: Any, name: str = "x") -> Array:
     """A NumPy array or device array of a supported type, sharing memory with x where x is an array."""
-    if isinstance(x, np.ma.MaskedArray):
-        raise TypeError(f"{name} is a masked array, whose mask would be ignored. Pass {name}.filled(value).")
+    check_not_masked(x, name)
     if on_gpu(x) or hasattr(x, "__cuda_array_interface__"):
         array = _as_device_array(x, name)
     else:
@@ -39,6 +38,11 @@ def as_array(x: Any, name: str = "x") -> Array:
         raise TypeError(f"{name} must be a list or an array of numbers, not {type(x).__name__}.")
     _check_type(array.dtype, name)
     return array
+
+
+def check_not_masked(x: Any, name: str) -> None:
+    if isinstance(x, np.ma.MaskedArray):
+        raise TypeError(f"{name} is a masked array, whose mask would be ignored. Pass {name}.filled(value).")
 
 
 def _check_type(dtype: np.dtype, name: str) -> None:

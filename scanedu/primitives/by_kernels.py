@@ -10,6 +10,7 @@ import numpy as np
 from scanedu.devices.base import Array, Device
 from scanedu.kernels import (
     boxes,
+    copy,
     gather,
     histogram,
     integral_tiles,
@@ -44,6 +45,10 @@ class Kernels:
 
     def segmented_scan(self, x: Array, out: Array, segments: Descriptor, monoid: Monoid, options: ScanOptions) -> None:
         algorithms.segmented_scan(self.memory, x, out, segments, monoid, options)
+
+    def clear_row(self, out: Array, matrices: tuple[int, int, int], row: int) -> None:
+        count, height, width = matrices
+        launch_per_element(self.memory, copy.clear_row, count * width, out, height, width, row)
 
     def offsets_of(self, described: Descriptor) -> Array:
         return segments.offsets_of(self.memory, *algorithms.marks_of(self.memory, described))
@@ -109,6 +114,18 @@ class Kernels:
 
     def box_means(self, table: Array, radii: Array, out: Array) -> None:
         launch_per_element(self.memory, boxes.box_means, out.size, table, radii, out)
+
+    def copy(self, x: Array, out: Array) -> None:
+        copy.copy(self.memory, x, out)
+
+    def largest_magnitude(self, values: Array) -> float:
+        return float(abs(histogram.extremes(self.memory, values)).max())
+
+    def take_units(self, rest: Array, unit: float, counts: Array) -> None:
+        launch_per_element(self.memory, boxes.take_units, rest.size, rest, unit, counts)
+
+    def add_units(self, counts: Array, unit: float, out: Array) -> None:
+        launch_per_element(self.memory, boxes.add_units, out.size, counts, unit, out)
 
     def first_outside(self, values: Array, lowest: Any, highest: Any) -> int | None:
         """NaN is outside every range."""

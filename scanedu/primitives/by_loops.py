@@ -43,6 +43,11 @@ class Loops:
         heads = _heads(segments, options.reverse)
         x, out = oriented(self.memory, x, out, options.reverse)
         segmented.compiled(monoid)(x, heads, monoid.start(options.initial), options.inclusive, out)
+        if options.needs_plus_zero(monoid):
+            out[heads] = 0
+
+    def clear_row(self, out: Array, matrices: tuple[int, int, int], row: int) -> None:
+        out.reshape(matrices)[:, row] = 0
 
     def offsets_of(self, segments: Descriptor) -> Array:
         return np.append(np.flatnonzero(_heads(segments)), segments.n)
@@ -106,6 +111,19 @@ class Loops:
 
     def box_means(self, table: Array, radii: Array, out: Array) -> None:
         images.box_means(table, radii, out)
+
+    def copy(self, x: Array, out: Array) -> None:
+        out[:] = x
+
+    def largest_magnitude(self, values: Array) -> float:
+        return float(max(values.max(), -values.min()))
+
+    def take_units(self, rest: Array, unit: float, counts: Array) -> None:
+        np.trunc(rest / unit, out=counts)
+        rest -= counts * unit
+
+    def add_units(self, counts: Array, unit: float, out: Array) -> None:
+        out += counts * unit
 
     def first_outside(self, values: Array, lowest: Any, highest: Any) -> int | None:
         """NaN is outside every range."""

@@ -7,14 +7,19 @@ import numpy as np
 
 from scanedu.devices.gpu import on_gpu
 from scanedu.dtypes import held_as
+from scanedu.kernels.sizes import pieces
 from scanedu.operators import Monoid
 from scanedu.primitives.arguments import MOST_ELEMENTS, as_output, as_vector, check_switches, monoid_for
+from scanedu.primitives.door import at_the_door
 from scanedu.primitives.halves import taking_float16
 from scanedu.primitives.layout import would_clobber
 from scanedu.primitives.options import ScanOptions
 from scanedu.primitives.workers import Worker, choose_worker
 
+LEAST_WORK = 1024  # of a chunk, however short: about one tile
 
+
+@at_the_door
 @taking_float16
 def scan_in_chunks(
     x: Any,
@@ -56,8 +61,10 @@ def scan_in_chunks(
     x, results = x[direction], result[direction]
     if would_clobber(x, results):
         x = x.copy()
-    worker, _ = choose_worker(device, x.size)
+    worker, _ = choose_worker(device, x.size, work=max(x.size, LEAST_WORK * pieces(x.size, int(chunk_size))))
     carry_across_chunks(worker, x, results, monoid, carry, exclusive, int(chunk_size))
+    if monoid.is_float_sum and exclusive and initial is None:
+        results[:1] = 0
     return result if out is None else out
 
 

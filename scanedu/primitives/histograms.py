@@ -7,15 +7,15 @@ import numpy as np
 
 from scanedu.devices.base import Array
 from scanedu.devices.gpu import Gpu, on_gpu
-from scanedu.devices.streams import in_stream_order
 from scanedu.dtypes import supported_dtype
 from scanedu.kernels.histogram import extremes
 from scanedu.primitives.arguments import as_vector, check_size, whole_number
+from scanedu.primitives.door import at_the_door
 from scanedu.primitives.placement import bring, give
 from scanedu.primitives.workers import choose_worker
 
 
-@in_stream_order
+@at_the_door
 def histogram(x: Any, bins: Any = 10, range: Any = None, *, device: str | None = None) -> tuple[Array, Array]:
     """The counts and the edges that ``np.histogram`` gives.
 

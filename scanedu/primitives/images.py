@@ -1,23 +1,24 @@
 """integral_image, box_sum and box_mean."""
 
 import math
+import sys
 from typing import Any
 
 import numpy as np
 
 from scanedu.devices.base import Array
 from scanedu.devices.gpu import Gpu, on_gpu
-from scanedu.devices.streams import in_stream_order
 from scanedu.dtypes import supported_dtype
 from scanedu.kernels.copy import copy
 from scanedu.operators import result_dtype
 from scanedu.primitives.arguments import MOST_ELEMENTS, as_array, check_size, whole_number
+from scanedu.primitives.door import at_the_door
 from scanedu.primitives.layout import element, reshaped
 from scanedu.primitives.placement import bring, finish
 from scanedu.primitives.workers import Worker, choose_worker
 
 
-@in_stream_order
+@at_the_door
 def integral_image(image: Any, *, dtype: Any = None, device: str | None = None) -> Array:
     """A table of the image's shape, in which each cell sums the pixels above it and to its left, itself included.
 
@@ -41,7 +42,7 @@ def integral_image(image: Any, *, dtype: Any = None, device: str | None = None) 
     return finish(place, table, None, image.shape, image)
 
 
-@in_stream_order
+@at_the_door
 def box_sum(table: Any, top: Any, left: Any, bottom: Any, right: Any, *, device: str | None = None) -> Any:
     """The sum of the pixels in rows ``top`` to ``bottom`` and columns ``left`` to ``right``, both ends included.
 
@@ -87,12 +88,12 @@ def box_sum(table: Any, top: Any, left: Any, bottom: Any, right: Any, *, device:
     return finish(place, out, None, shape + table.shape[2:], table, *corners.values())
 
 
-@in_stream_order
+@at_the_door
 def box_mean(image: Any, radius: Any, *, device: str | None = None) -> Array:
     """The mean, as float64, of the square that reaches ``radius`` pixels from each pixel, clipped at the border.
 
-    The radius is one whole number, or an array of shape (height, width) with one for each pixel. A NaN or an infinity
-    in the image is a ``ValueError``, since in a table it would spoil squares that don't hold it.
+    The radius is one whole number, or an array of shape (height, width) with one for each pixel. Each mean depends on
+    its own square alone, however large the pixels outside it are. A NaN or an infinity is a ``ValueError``.
 
     Example:
         >>> box_mean([[0, 3, 9]], 1)
@@ -104,7 +105,8 @@ def box_mean(image: Any, radius: Any, *, device: str | None = None) -> Array:
     radius = _as_whole_numbers(radius, "radius")
     if radius.shape not in ((), image.shape[:2]):
         raise ValueError(f"radius must be one number or have the shape {image.shape[:2]}, not {radius.shape}.")
-    worker, place = choose_worker(device, image.size)
+    is_narrow = image.dtype.kind != "f" and image.dtype.itemsize < 8  # no sum of such pixels overflows an int64
+    worker, place = choose_worker(device, image.size, work=(2 if is_narrow else 8) * image.size)
     pixels, radii = bring(place, image), bring(place, radius)
     if (i := worker.first_outside(radii, 0, MOST_ELEMENTS)) is not None:
         raise ValueError(f"radius{_position(i, radius.shape)} is {element(radii, i)}, but must be from 0 to 2^31 - 1.")
@@ -115,16 +117,35 @@ def box_mean(image: Any, radius: Any, *, device: str | None = None) -> Array:
                 f"image{_position(i, image.shape)} is {element(pixels, i)}. Replace it, as np.nan_to_num does."
             )
 
-    exact = image.dtype.kind != "f" and image.dtype.itemsize < 8  # no sum of such pixels overflows an int64
-    table, out = place.empty(image.size, np.int64 if exact else np.float64), place.empty(image.size, np.float64)
+    table, out = place.empty(image.size, np.int64), place.empty(image.size, np.float64)
     if out.size:
-        blur(worker, pixels, _as_int64(radii), table, out, _shape_of(image))
+        (blur if is_narrow else _blur_in_layers)(worker, pixels, _as_int64(radii), table, out, _shape_of(image))
     return finish(place, out, None, image.shape, image, radius)
 
 
 def blur(worker: Worker, pixels: Array, radii: Array, table: Array, out: Array, shape: tuple[int, int, int]) -> None:
     worker.fill_table(pixels, table, shape)
     worker.box_means(reshaped(table, shape), radii, out)
+
+
+def _blur_in_layers(
+    worker: Worker, pixels: Array, radii: Array, table: Array, out: Array, shape: tuple[int, int, int]
+) -> None:
+    """In a table of floats, one huge pixel rounds away the small ones after it. A table of integers is exact.
+
+    So peel the pixels' bits off in layers, the highest first, and blur each layer as an image of whole numbers.
+    """
+    height, width, _ = shape
+    bits = sys.float_info.mant_dig - (height * width).bit_length()  # so that a float holds any sum of a layer exactly
+    rest, layer = (worker.memory.empty(out.size, np.float64) for _ in range(2))
+    worker.copy(pixels, rest)
+    worker.memory.clear(out)
+    while largest := worker.largest_magnitude(rest):
+        _, exponent = math.frexp(largest)
+        unit = max(math.ldexp(1, exponent - bits), math.ulp(0))
+        worker.take_units(rest, unit, layer)
+        blur(worker, layer, radii, table, layer, shape)
+        worker.add_units(layer, unit, out)
 
 
 def _as_image(image: Any, name: str) -> Array:

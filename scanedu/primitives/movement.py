@@ -3,7 +3,6 @@
 from typing import Any
 
 from scanedu.devices.base import Array
-from scanedu.devices.streams import in_stream_order
 from scanedu.dtypes import held_as
 from scanedu.operators import Operator
 from scanedu.primitives.arguments import (
@@ -16,13 +15,14 @@ from scanedu.primitives.arguments import (
     whole_number,
 )
 from scanedu.primitives.checks import check_indices
+from scanedu.primitives.door import at_the_door
 from scanedu.primitives.layout import element
 from scanedu.primitives.placement import bring, give
 from scanedu.primitives.workers import choose_worker
 from scanedu.sequential.movement import BOUNDARIES
 
 
-@in_stream_order
+@at_the_door
 def gather(source: Any, indices: Any, *, device: str | None = None) -> Array:
     """Result ``i`` is ``source[indices[i]]``.
 
@@ -41,7 +41,7 @@ def gather(source: Any, indices: Any, *, device: str | None = None) -> Array:
     return give(place, out, *given)
 
 
-@in_stream_order
+@at_the_door
 def shift(x: Any, by: int, *, boundary: str = "constant", fill: Any = 0, device: str | None = None) -> Array:
     """Move every element ``by`` places to the right, or to the left if ``by`` is negative.
 
@@ -65,7 +65,7 @@ def shift(x: Any, by: int, *, boundary: str = "constant", fill: Any = 0, device:
     return give(place, out, given)
 
 
-@in_stream_order
+@at_the_door
 def scatter(
     values: Any,
     indices: Any,
@@ -101,9 +101,12 @@ def scatter(
         raise ValueError("A merge combines values in any order, so it needs Operator(..., commutative=True).")
     merging = monoid_for(op, given[0], None, None) if collisions == "merge" else None
     dtype = merging.dtype if merging else given[0].dtype.newbyteorder("=")
+    if fill is None and merging and merging.is_float_sum:
+        fill = 0.0
     fill = None if fill is None else held_as(dtype, fill, "fill")
 
-    worker, place = choose_worker(device, max(size, given[0].size))
+    weight = 3 if merging else 1  # a merge may have to try again and again
+    worker, place = choose_worker(device, max(size, given[0].size), work=max(size, weight * given[0].size))
     values, indices = (bring(place, array) for array in given)
     check_indices(worker, indices, size, "a result")
     out = place.empty(size, dtype)

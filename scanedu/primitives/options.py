@@ -18,6 +18,10 @@ class ScanOptions:
     algorithm: str = "auto"
     deterministic: bool = False
 
+    def needs_plus_zero(self, monoid: Monoid) -> bool:
+        """Whether each row or segment starts with the sum of no floats, which a scan leaves as -0.0."""
+        return monoid.is_float_sum and not self.inclusive and self.initial is None
+
     def fitted_to(self, monoid: Monoid) -> "ScanOptions":
         """With the initial value in the monoid's type."""
         return self if self.initial is None else replace(self, initial=monoid.held(self.initial, "initial"))

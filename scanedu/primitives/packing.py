@@ -4,15 +4,15 @@ from typing import Any
 
 from scanedu.devices.base import Array
 from scanedu.devices.gpu import on_gpu
-from scanedu.devices.streams import in_stream_order
 from scanedu.dtypes import held_as
 from scanedu.primitives.arguments import MOST_ELEMENTS, as_integers, as_vector, check_same_length, check_size
 from scanedu.primitives.checks import offsets_of_counts
+from scanedu.primitives.door import at_the_door
 from scanedu.primitives.placement import bring, give
 from scanedu.primitives.workers import choose_worker
 
 
-@in_stream_order
+@at_the_door
 def pack(x: Any, keep: Any, *, device: str | None = None) -> Array:
     """The elements of ``x`` whose entry in ``keep`` is not zero, in order.
 
@@ -32,7 +32,7 @@ def pack(x: Any, keep: Any, *, device: str | None = None) -> Array:
     return give(place, front if on_gpu(front) else front.copy(), *given)
 
 
-@in_stream_order
+@at_the_door
 def unpack(packed: Any, keep: Any, *, fill: Any = 0, device: str | None = None) -> Array:
     """The reverse of ``pack``: the elements go back to where ``keep`` is not zero, with ``fill`` between them.
 
@@ -51,7 +51,7 @@ def unpack(packed: Any, keep: Any, *, fill: Any = 0, device: str | None = None) 
     return give(place, out, *given)
 
 
-@in_stream_order
+@at_the_door
 def split(x: Any, flags: Any, *, device: str | None = None) -> tuple[Array, int]:
     """The elements whose flag is zero and then the others, each group in order; and the size of the first group.
 
@@ -68,7 +68,7 @@ def split(x: Any, flags: Any, *, device: str | None = None) -> tuple[Array, int]
     return give(place, out, *given), falses
 
 
-@in_stream_order
+@at_the_door
 def expand(x: Any, counts: Any, *, device: str | None = None) -> Array:
     """Each element repeated as often as its count says, like ``np.repeat``.
 

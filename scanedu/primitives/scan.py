@@ -4,17 +4,20 @@ from dataclasses import replace
 from typing import Any
 
 from scanedu.devices.base import Array
-from scanedu.devices.streams import in_stream_order
 from scanedu.operators import is_on_pairs
 from scanedu.primitives import algorithms, pairs
 from scanedu.primitives.arguments import as_array, as_axis, as_output, check_size, check_switches, monoid_for
+from scanedu.primitives.door import at_the_door
 from scanedu.primitives.halves import taking_float16
+from scanedu.primitives.layout import as_matrices
 from scanedu.primitives.options import ScanOptions
 from scanedu.primitives.placement import bring, finish, room_for
 from scanedu.primitives.workers import choose_worker
 
+ROWS_WEIGHT = 4  # the emulator's time for an element of several rows, over that for an element of one
 
-@in_stream_order
+
+@at_the_door
 @taking_float16
 def inclusive_scan(
     x: Any,
@@ -63,7 +66,7 @@ def inclusive_scan(
     return _scan(x, op, options, dtype=dtype, out=out, device=device)
 
 
-@in_stream_order
+@at_the_door
 @taking_float16
 def exclusive_scan(
     x: Any,
@@ -123,7 +126,8 @@ def _scan(x: Any, op: Any, options: ScanOptions, *, dtype: Any, out: Array, devi
         targets = [as_output(out, out_shape)]
         monoid = monoid_for(op, parts[0], dtype, targets[0])
     options = options.fitted_to(monoid)
-    worker, place = choose_worker(device, parts[0].size, options.algorithm)
+    weight = len(parts) if len(shape) == 1 else ROWS_WEIGHT
+    worker, place = choose_worker(device, parts[0].size, options.algorithm, work=weight * parts[0].size)
 
     results = [room_for(place, target, out_shape, monoid.dtype) for target in targets]
     if results[0].size:
@@ -132,6 +136,8 @@ def _scan(x: Any, op: Any, options: ScanOptions, *, dtype: Any, out: Array, devi
             worker.multiscan(source, _joined(results), shape, monoid, replace(options, axis=axis))
         else:
             worker.scan(source, _joined(results), monoid, options)
+        if options.needs_plus_zero(monoid):
+            worker.clear_row(results[0], as_matrices(out_shape, axis), out_shape[axis] - 1 if options.reverse else 0)
     given = [finish(place, *each, out_shape, *parts) for each in zip(results, targets, strict=True)]
     return _joined(given) if out is None else out
 

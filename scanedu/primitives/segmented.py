@@ -3,18 +3,18 @@
 from typing import Any
 
 from scanedu.devices.base import Array
-from scanedu.devices.streams import in_stream_order
 from scanedu.primitives.algorithms import SEGMENTED
 from scanedu.primitives.arguments import as_output, as_vector, check_choice, check_switches, monoid_for
 from scanedu.primitives.checks import checked_segments
 from scanedu.primitives.descriptors import as_descriptor
+from scanedu.primitives.door import at_the_door
 from scanedu.primitives.halves import taking_float16
 from scanedu.primitives.options import ScanOptions
 from scanedu.primitives.placement import bring, finish, give, room_for
 from scanedu.primitives.workers import choose_worker
 
 
-@in_stream_order
+@at_the_door
 @taking_float16
 def segmented_scan(
     x: Any,
@@ -68,7 +68,7 @@ def segmented_scan(
     return result if out is None else out
 
 
-@in_stream_order
+@at_the_door
 @taking_float16
 def segmented_reduce(
     x: Any,
@@ -90,12 +90,13 @@ def segmented_reduce(
     x = as_vector(x)
     descriptor = as_descriptor(x, heads=heads, lengths=lengths, offsets=offsets, keys=keys)
     monoid = monoid_for(op, x, dtype, None)
-    worker, place = choose_worker(device, max(x.size, descriptor.array.size - 1))
+    size = max(x.size, descriptor.array.size - 1)
+    worker, place = choose_worker(device, size, work=2 * size)
     segments = checked_segments(worker, descriptor)
     scanned = place.empty(x.size, monoid.dtype)
     if x.size:
         worker.segmented_scan(bring(place, x), scanned, segments, monoid, ScanOptions())
     ends = segments.array if segments.kind == "offsets" else worker.offsets_of(segments)
     totals = place.empty(ends.size - 1, monoid.dtype)
-    worker.gather_ends(scanned, ends, monoid.identity, totals)
+    worker.gather_ends(scanned, ends, monoid.dtype.type(0) if monoid.is_float_sum else monoid.identity, totals)
     return give(place, totals, x, descriptor.array)

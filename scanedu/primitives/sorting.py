@@ -5,13 +5,16 @@ from typing import Any, NamedTuple
 
 from scanedu.devices.base import Array, Memory
 from scanedu.devices.choice import choose
-from scanedu.devices.streams import in_stream_order
+from scanedu.kernels import onesweep
+from scanedu.kernels.sizes import pieces
 from scanedu.primitives.arguments import as_vector, check_choice, check_same_length
+from scanedu.primitives.door import at_the_door
 from scanedu.primitives.placement import bring, give
 from scanedu.primitives.workers import worker_in
 from scanedu.sequential.sorting import DIGIT_BITS
 
 BITS_A_PASS = {"auto": DIGIT_BITS, "split": 1}
+PASS_WEIGHT = 4  # the emulator's time for a pass, over that for a scan
 
 
 class Items(NamedTuple):
@@ -19,7 +22,7 @@ class Items(NamedTuple):
     values: Array  # empty, if there are none
 
 
-@in_stream_order
+@at_the_door
 def radix_sort(keys: Any, values: Any = None, *, algorithm: str = "auto", device: str | None = None) -> Any:
     """The keys in rising order, as a stable ``np.sort`` gives them: NaN goes last, and the two zeros tie.
 
@@ -41,13 +44,19 @@ def radix_sort(keys: Any, values: Any = None, *, algorithm: str = "auto", device
     given = [as_vector(keys, "keys")] + ([] if values is None else [as_vector(values, "values")])
     if values is not None:
         check_same_length(keys=given[0], values=given[1])
-    place = choose(device, given[0].size, algorithm)
+    place = choose(device, given[0].size, algorithm, _work(*given))
     arrays = [bring(place, array) for array in given]
     results = [place.empty(array.size, array.dtype) for array in arrays]
     if arrays[0].size:
         sort(place, *arrays, *results, algorithm=algorithm)
     results = [give(place, result, *given) for result in results]
     return results[0] if values is None else tuple(results)
+
+
+def _work(keys: Array, values: Array = None) -> int:
+    """Onesweep makes a pass for each byte of a key, and pads to whole tiles."""
+    tile = onesweep.THREADS * onesweep.rows_for(keys.size, keys.dtype, None if values is None else values.dtype)
+    return PASS_WEIGHT * keys.dtype.itemsize * tile * pieces(keys.size, tile)
 
 
 def sort(device: Memory, *arrays: Array, algorithm: str = "auto", bits: int = 0) -> None:

@@ -17,7 +17,7 @@ def worker_in(memory: Memory) -> Worker:
     return Kernels(memory) if isinstance(memory, Device) else Loops(memory)
 
 
-def choose_worker(device: Any, size: int, algorithm: str = "auto") -> tuple[Worker, Memory]:
+def choose_worker(device: Any, size: int, algorithm: str = "auto", work: int = 0) -> tuple[Worker, Memory]:
     """For the caller's `device=`, and a job of that many elements. Also returns where the worker's arrays lie."""
-    memory = choose(device, size, algorithm)
+    memory = choose(device, size, algorithm, work)
     return worker_in(memory), memory

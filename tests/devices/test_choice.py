@@ -1,10 +1,12 @@
 import os
+import sys
 import warnings
 
 import numpy as np
 import pytest
 from support import run_python
 
+import scanedu
 from scanedu import inclusive_scan
 from scanedu.commands import doctor
 from scanedu.devices import choice
@@ -32,6 +34,51 @@ def test_a_large_input_goes_to_the_loop_with_a_warning_on_the_callers_line(no_gp
     with pytest.warns(RuntimeWarning, match="sequential loop") as caught:
         assert inclusive_scan(np.ones(65_537, int))[-1] == 65_537
     assert caught[0].filename == __file__
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: scanedu.radix_sort(np.arange(8192)),
+        lambda: scanedu.scan_in_chunks(np.ones(4096, int), chunk_size=8),
+        lambda: scanedu.box_mean(np.ones((200, 200)), 1),
+        lambda: inclusive_scan(np.ones((200, 200), int)),
+    ],
+)
+def test_the_choice_goes_by_the_work_and_not_the_length(no_gpu, monkeypatch, call):
+    monkeypatch.delattr(choice, "Emulator")
+    with pytest.warns(RuntimeWarning, match="sequential loop") as caught:
+        call()
+    assert caught[0].filename == __file__
+
+
+def test_a_small_sort_still_runs_its_kernels(no_gpu):
+    with warnings.catch_warnings(action="error"):
+        assert scanedu.radix_sort([5, -1, 2]).tolist() == [-1, 2, 5]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's limit on a process's memory")
+def test_a_request_too_large_for_the_host_gets_our_error():
+    script = """
+import resource, numpy as np, pytest, scanedu
+from scanedu.uses.recurrences import recurrence
+long = np.broadcast_to(np.int64(1), 2**31 - 1)
+resource.setrlimit(resource.RLIMIT_AS, (2**33, 2**33))
+for call in [
+    lambda **how: scanedu.inclusive_scan(long, **how),
+    lambda **how: scanedu.inclusive_scan(range(2**40), **how),
+    lambda **how: scanedu.scan_in_chunks(long, **how),
+    lambda **how: scanedu.expand([1], [long.size], **how),
+    lambda **how: scanedu.scatter([1], [0], long.size, **how),
+    lambda **how: scanedu.histogram([1], long.size, **how),
+    lambda **how: scanedu.radix_sort(long, **how),
+    lambda **how: scanedu.box_mean(long[None], 1, **how),
+    lambda **how: recurrence(0.5, long, **how),
+]:
+    with pytest.raises(ValueError, match="more memory than the host has free"):
+        call(device="cpu")
+"""
+    run_python("-c", script)
 
 
 def test_a_named_device_is_never_replaced(no_gpu, monkeypatch):

@@ -92,6 +92,9 @@ def launch_all_the_others(device):
     for algorithm in ("auto", "lifted", "sengupta"):
         scanedu.segmented_scan(x, offsets=[0, 70], exclusive=True, initial=1, algorithm=algorithm)
     scanedu.segmented_reduce(x, keys=x)
+    scanedu.exclusive_scan(x / 2, algorithm="hillis_steele")
+    scanedu.segmented_scan(x / 2, keys=x, exclusive=True, algorithm="sengupta")
+    scanedu.box_mean(square / 2, 1)
     scanedu.inclusive_scan(np.ones((700, 2), np.int32), axis=0)
     integral.two_passes(device, square, np.ones((2, 2), np.uint32))
     integral_tiles.fill_table(device, square.ravel(), np.ones(4, np.uint32), (2, 2, 1))

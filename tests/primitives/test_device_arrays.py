@@ -1,4 +1,6 @@
+import sys
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -7,7 +9,7 @@ from support import LATEST, all_prefixes, assert_same, sample
 
 import scanedu
 from scanedu import Operator, exclusive_scan, inclusive_scan, record
-from scanedu.devices import gpu
+from scanedu.devices import gpu, streams
 from scanedu.devices.gpu import Gpu
 from scanedu.kernels import status
 
@@ -83,6 +85,45 @@ def test_work_keeps_in_order_with_the_stream_that_an_array_names(journal, wrap, 
     inclusive_scan(op=LATEST, **arrays | {role: wrap(arrays[role].bind(stream))})
     assert journal == [("after", int(stream)), ("comes", 0), "launch", ("after", 0), ("comes", int(stream))]
     assert_same(arrays["out"].copy_to_host(), expected(X))
+
+
+class Tensor(Foreign):
+    """PyTorch's names no stream."""
+
+    device = "cuda:0"
+
+    def __init__(self, array):
+        super().__init__(array, version=2)
+        del self.__cuda_array_interface__["stream"]
+
+
+@pytest.fixture
+def side_stream(monkeypatch):
+    """The current stream of a stand-in for torch."""
+    stream = cuda.stream()
+    current = {Tensor.device: SimpleNamespace(cuda_stream=int(stream))}
+    torch = SimpleNamespace(Tensor=Tensor, cuda=SimpleNamespace(current_stream=current.get))
+    monkeypatch.setitem(sys.modules, "torch", torch)
+    return stream
+
+
+@pytest.mark.parametrize("role", ["x", "out"])
+def test_work_keeps_in_order_with_pytorchs_current_stream(journal, side_stream, role):
+    arrays = {"x": cuda.to_device(X), "out": cuda.device_array_like(X)}
+    inclusive_scan(op=LATEST, **arrays | {role: Tensor(arrays[role])})
+    assert journal == [("after", int(side_stream)), ("comes", 0), "launch", ("after", 0), ("comes", int(side_stream))]
+    assert_same(arrays["out"].copy_to_host(), expected(X))
+
+
+def test_a_call_during_a_capture_is_refused_before_it_touches_the_gpu(journal, side_stream, monkeypatch):
+    x, binding = cuda.to_device(X), cuda.cudadrv.driver.binding
+    active = binding.CUresult.CUDA_SUCCESS, binding.CUstreamCaptureStatus.CU_STREAM_CAPTURE_STATUS_ACTIVE
+    monkeypatch.setattr(binding, "cuStreamIsCapturing", {int(side_stream): active}.get)
+    monkeypatch.delattr(streams, "gpu_problem")  # its first call allocates, which would break the capture
+    for captured in (Tensor(x), Foreign(x.bind(side_stream))):
+        with pytest.raises(ValueError, match="inclusive_scan cannot be captured in a CUDA graph"):
+            inclusive_scan(captured)
+    assert journal == []
 
 
 def test_every_function_follows_the_rules_of_streams(journal):

@@ -1,5 +1,7 @@
 """Integral images against scikit-image, and their filters against SciPy."""
 
+from fractions import Fraction
+
 import numpy as np
 import pytest
 from numba import cuda
@@ -137,6 +139,34 @@ def test_a_radius_for_each_pixel(device):
             found[y, x], image[max(y - r, 0) : y + r + 1, max(x - r, 0) : x + r + 1].mean((0, 1))
         )
     assert box_mean(np.full((2, 2), 2**62), 10**30, device=device).tolist() == [[2.0**62] * 2] * 2
+
+
+def exact_means(image, radius):
+    means = np.empty(image.shape)
+    for y, x in np.ndindex(image.shape):
+        window = image[max(y - radius, 0) : y + radius + 1, max(x - radius, 0) : x + radius + 1]
+        means[y, x] = sum(map(Fraction, window.ravel().tolist())) / window.size
+    return means
+
+
+@on_every_device
+@pytest.mark.parametrize("huge", [1e17, np.finfo("f4").min, np.finfo("f8").max, np.iinfo("i8").min, np.uint64(2**63)])
+def test_a_huge_pixel_spoils_no_other_window(device, huge):
+    image = (np.random.default_rng(0).random((5, 6)) * 100).astype(np.asarray(huge).dtype)
+    image[0, :2] = huge
+    assert_same(box_mean(image, 0, device=device), image.astype(float))
+    np.testing.assert_allclose(box_mean(image, 1, device=device), exact_means(image, 1), rtol=1e-15)
+
+
+@on_every_device
+def test_means_of_pixels_of_every_size(device):
+    assert box_mean([[1e17, 1, 2]], 0, device=device).tolist() == [[1e17, 1, 2]]
+    assert box_mean([[1e17, 1, -1e17]], 2, device=device).tolist() == [[1 / 3] * 3]
+    for pixel in (np.finfo(float).max, 5e-324, 0.1, 0.0):
+        assert (box_mean(np.full((3, 3), pixel), 1, device=device) == pixel).all()
+    random = np.random.default_rng(1)
+    image = 10.0 ** random.uniform(-60, 60, (6, 6)) * (random.random((6, 6)) < 0.3)
+    np.testing.assert_allclose(box_mean(image, 1, device=device), exact_means(image, 1), rtol=1e-15)  # and 0 is 0
 
 
 @on_every_device

@@ -38,8 +38,8 @@ function exactNumber(number) {
 
 const tidy = (text) => text.replace(/Infinity|inf/, "∞").replace("e+", "e").replaceAll("-", "−");
 
-// NumPy's digits are kept, since it has integers that are too long for ours.
-const exactRecorded = (text) => tidy(text.replace(/\.0$/, ""));
+// NumPy's digits are kept, since it has integers that are too long for ours. A sum of floats pads with -0.0.
+const exactRecorded = (text) => tidy(text.replace(/\.0$/, "").replace(/^-0$/, "0"));
 
 // The text itself if it has at most that many characters, or if it is no number. Otherwise a shorter one, marked ≈.
 function fitted(text, most) {
