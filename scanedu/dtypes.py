@@ -28,6 +28,16 @@ def limits(dtype: np.dtype) -> tuple[Any, Any]:
     return (False, True) if dtype.kind == "b" else (-math.inf, math.inf)
 
 
+def largest_whole(dtype: np.dtype) -> int:
+    """The type holds every whole number up to this one."""
+    return 2 ** (np.finfo(dtype).nmant + 1) if dtype.kind == "f" else int(limits(dtype)[1])
+
+
+def is_too_small_to_count(dtype: np.dtype) -> bool:
+    """Whether it is a type of numbers that can't hold every length of an array."""
+    return dtype.kind in "iuf" and largest_whole(dtype) < 2**31 - 1
+
+
 def held_as(dtype: np.dtype, value: Any, what: str) -> Any:
     """The value as a scalar of that type. A float type may round it; any other change is an error."""
     number: Any = value.item() if isinstance(value, np.generic | np.ndarray) and value.ndim == 0 else value

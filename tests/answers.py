@@ -1,10 +1,20 @@
-"""Runs cells as a notebook does, with their source kept."""
+"""Answers to try: the solutions, changed by hand or mechanically, and run as a notebook runs them."""
 
-from support import defined_by
+import inspect
+import tomllib
+
+import numpy as np
+from mutants import mutants
+from support import ROOT, defined_by
 
 from scanedu.exercises import cells, check
-from scanedu.exercises.definition import find
+from scanedu.exercises.definition import DEFINED, find
+from scanedu.exercises.examination import solution_kernel
+from scanedu.exercises.samples import Trial
 from scanedu.exercises.starters import solution
+
+REASONS = tomllib.loads((ROOT / "tests" / "exercises" / "right_mutants.toml").read_text())
+LISTED = {name for names in REASONS.values() for name in names}  # the mutants that are still right
 
 
 def run_cell(task, source, **options):
@@ -19,3 +29,29 @@ def changed(name, *changes):
         assert old in source
         source = source.replace(old, new)
     return run_cell(find(name), source)
+
+
+def mutants_of(task):
+    """A scalar argument becomes the value that it usually has."""
+    kernel = solution_kernel(task)
+    names = inspect.signature(getattr(kernel, "py_func", kernel)).parameters
+    arguments = zip(names, task.arguments(Trial(task.lengths[-1])), strict=not task.launches)
+    constants = {name: int(value) for name, value in arguments if np.ndim(value) == 0} | {"identity": 0}
+    repeated = repeated_lines(task)
+    found = [each for each in mutants(solution(task), constants) if int(each.name.partition(":")[0]) not in repeated]
+    return {f"{task.name} {mutant.name}": mutant.source for mutant in found}
+
+
+def lines_by_function(task):
+    function = ""
+    for line in map(str.strip, solution(task).splitlines()):
+        function = line.partition("(")[0] if line.startswith("def ") else function
+        yield "" if line.startswith("@") else function, line
+
+
+def repeated_lines(task):
+    """A stage of the capstone copies much of the stages before it, and those lines are mutated there."""
+    stages = [each for each in DEFINED.values() if each.is_stage]
+    earlier = stages[: stages.index(task)] if task.is_stage else []
+    seen = {line for stage in earlier for line in lines_by_function(stage)}
+    return {number for number, line in enumerate(lines_by_function(task), 1) if line in seen}

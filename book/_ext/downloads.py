@@ -57,7 +57,7 @@ def homework_parts(wheel: Path) -> dict[str, Any]:
     _, set_up, _ = notebook["cells"]
     carried = _CARRY.format(name=wheel.name, content=base64.b64encode(wheel.read_bytes()).decode())
     carrier = [] if address.ADDRESS else [cells.cell("code", "wheel", carried, **cells.FOLDED)]
-    imports = cells.cell("code", "imports", cells.imports(DEFINED.values()))
+    imports = cells.opening_cell("imports", DEFINED.values())
     notebook["cells"] = [cells.cell("markdown", "introduction", MY_WORK), *carrier, set_up, imports]
 
     exercises = []

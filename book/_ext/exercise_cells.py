@@ -20,7 +20,7 @@ def with_exercises(path: Path) -> dict[str, Any]:
     for cell in notebook["cells"]:
         kept += [cell] * (not cell["id"].startswith("exercise-"))
         if "".join(cell["source"]).startswith("## Exercises"):
-            kept.append(cells.cell("code", "exercise-imports", cells.imports(tasks)))
+            kept.append(cells.opening_cell("exercise-imports", tasks))
             for number, task in enumerate(tasks, 1):
                 kept += [*cells.task_cells(task, number), cells.solution_cell(task)]
     return notebook | {"cells": kept}

@@ -2,24 +2,40 @@
 
 import io
 from contextlib import redirect_stdout
-from typing import Any
+from dataclasses import replace
 
-from scanedu.browser.running import Text
+from scanedu.browser.running import MOST_EVENTS, Text
+from scanedu.emulator.launching import emulated
+from scanedu.emulator.traces import Schedule
+from scanedu.emulator.watching import Watcher
 from scanedu.exercises import cells, check
+from scanedu.exercises.attempts import shortened
 from scanedu.exercises.definition import find
-from scanedu.exercises.verdicts import Verdict
+from scanedu.exercises.verdicts import Printout, Verdict
+
+
+class _Deaf(Watcher):
+    most_events = MOST_EVENTS
 
 
 def judge(name: str, source: str) -> Verdict:
-    task, text = find(name), Text(source)
-    names: dict[str, Any] = {"__name__": "__main__"}
-    exec(cells.imports([task]), names)
+    """The text may also try its answer out. What comes of that is shown, and makes no difference to the verdict."""
+    task, text, mishap = find(name), Text(source), None
+    names = {"__name__": "__main__"} | cells.given_names(task)
     try:
-        with redirect_stdout(io.StringIO()):
+        with redirect_stdout(io.StringIO()) as printed, emulated(_Deaf(Schedule())):
             text.run(names)
     except (Exception, SystemExit) as error:  # whatever the reader's code raises
-        return text.blame(error)
+        mishap = text.blame(error)
+
     wanted = task.function.__name__
     if wanted not in names:
-        return Verdict("failed", [f"The checker looks for a function called `{wanted}`. Give yours that name."])
-    return check(name, names[wanted])
+        unnamed = f"The checker looks for a function called `{wanted}`. Give yours that name."
+        return Verdict("failed", [unnamed]) if mishap is None else mishap
+    verdict = check(name, names[wanted])
+    if mishap is not None:
+        remark = f"Apart from the answer, your own lines stop early. {mishap.sentences[0]}"
+        verdict = replace(verdict, sentences=[*verdict.sentences, remark])
+    if printed.getvalue():
+        verdict = replace(verdict, printout=Printout("Your own lines printed this:", shortened(printed.getvalue())))
+    return verdict

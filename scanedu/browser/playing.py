@@ -3,26 +3,23 @@
 import sys
 from types import ModuleType
 
-from scanedu.browser.running import Text
-from scanedu.emulator.launching import watch
+from scanedu.browser.running import MOST_EVENTS, Text
+from scanedu.emulator.launching import emulated
 from scanedu.emulator.traces import Schedule
-from scanedu.emulator.watching import Tally, watchers
+from scanedu.emulator.watching import Tally
 from scanedu.exercises.verdicts import Verdict
 from scanedu.widgets.player import animate_anything
 
 
 class _Tally(Tally):
-    most_events = 500_000  # a page has less memory than a script
+    most_events = MOST_EVENTS
 
 
 def play(source: str, seed: int = 0) -> Verdict:
     """It has passed if it ran to its end with no hazard. What it prints goes to the usual streams."""
     text, tally = Text(source), _Tally(Schedule(seed))
-    watch(tally)
-    try:
+    with emulated(tally):
         ending = _run_as_main(text)
-    finally:
-        watchers.clear()
 
     hazards = list(tally.hazards.values())
     sentences = [*ending.sentences, tally.summary(), *map(str, hazards), *tally.partly_checked.values()]

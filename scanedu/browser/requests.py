@@ -3,8 +3,11 @@
 import json
 import sys
 
+from scanedu.browser.integers import widen_numpy
 from scanedu.browser.judging import judge
 from scanedu.browser.playing import play
+
+widen_numpy()
 
 
 def reply_to(request: str) -> str:

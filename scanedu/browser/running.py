@@ -5,10 +5,12 @@ from itertools import count
 from traceback import walk_tb
 from typing import Any
 
+from scanedu.browser.integers import BUILTINS
 from scanedu.exercises.errors import in_words
 from scanedu.exercises.verdicts import Verdict
 
 ONLY_THESE = "A page has NumPy, Python's own library, scanedu, and the part of Numba that kernels use."
+MOST_EVENTS = 500_000  # that are traced of one launch. A page has less memory than a script
 _numbers = count(1)
 
 
@@ -21,6 +23,7 @@ class Text:
         linecache.cache[self.file] = len(source), None, self.lines, self.file
 
     def run(self, names: dict[str, Any]) -> None:
+        names["__builtins__"] = BUILTINS
         exec(compile(self.source, self.file, "exec"), names)
 
     def blame(self, error: BaseException) -> Verdict:

@@ -21,7 +21,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("folder", type=Path, metavar="FOLDER", help="its subfolders are marked too")
     add_choice(parser)
     parser.add_argument(
-        "--timeout", type=int, default=20, metavar="SECONDS", help="for a cell; a notebook gets about three times that"
+        "--timeout", type=int, default=20, metavar="SECONDS", help="for a cell, and more on a slow machine"
     )
 
 
@@ -32,8 +32,8 @@ def as_text(path: Path) -> str:
 
 
 def run(options: Namespace) -> None:
-    if not find_spec("nbclient") or not find_spec("ipykernel"):
-        raise ValueError("Marking needs two more packages: pip install nbclient ipykernel")
+    if not find_spec("ipykernel"):
+        raise ValueError("Marking needs one more package: pip install ipykernel")
     from scanedu.course import homework, marking
     from scanedu.exercises.definition import DEFINED
 
@@ -45,19 +45,20 @@ def run(options: Namespace) -> None:
         raise ValueError(f"--timeout must be at least 1, not {options.timeout}.")
     with redirect_stdout(sys.stderr):  # what the teacher's file prints is no part of the CSV
         chosen = homework.choose(options.names, options.exercises)
+    asked = [task.name for task in chosen.tasks]
+    scheme = marking.Scheme(asked or list(DEFINED), chosen.definitions, options.timeout)
     with progress_bar() as progress:
-        marks = marking.mark_all(
-            [options.folder / path for path in files], chosen.definitions, options.timeout, progress
-        )
-    names = [task.name for task in chosen.tasks] or [name for name in DEFINED if any(name in each for each, _ in marks)]
-    if others := {name for verdicts, _ in marks for name in verdicts} - set(names):
-        print(f"These were checked too, but have no column: {', '.join(sorted(others))}.", file=sys.stderr)
+        marks = marking.mark_all([options.folder / path for path in files], scheme, progress)
+    checked = {name for mark in marks for name in mark.found}
+    names = asked or [name for name in DEFINED if name in checked]
+    if others := checked - set(names):
+        print(f"These are in the notebooks too, but were not asked for: {', '.join(sorted(others))}.", file=sys.stderr)
     sys.stdout.flush()
     with open(sys.stdout.fileno(), "w", encoding="utf-8", errors="backslashreplace", newline="", closefd=False) as out:
         writer = csv.writer(out)
         writer.writerow(["file", *names, "passed", "note"])
-        for path, (verdicts, note) in zip(files, marks, strict=True):
-            row = [verdicts.get(name, "no verdict") for name in names]
-            writer.writerow([as_text(path), *row, row.count("passed"), note])
-    if any(note == marking.UNMARKED for _, note in marks):
+        for path, mark in zip(files, marks, strict=True):
+            row = [mark.verdicts.get(name, "no verdict") for name in names]
+            writer.writerow([as_text(path), *row, row.count("passed"), mark.note])
+    if any(mark.note == marking.UNMARKED for mark in marks):
         raise KeyboardInterrupt

@@ -5,9 +5,9 @@ import dis
 from collections.abc import Sequence
 from types import CodeType
 
-from scanedu.emulator.source import nested
-from scanedu.exercises.checker import spread_of_solution
+from scanedu.emulator.source import globals_read
 from scanedu.exercises.definition import Exercise
+from scanedu.exercises.examination import spread_of_solution
 from scanedu.exercises.nesting import nested_again
 from scanedu.exercises.starters import starter
 
@@ -60,8 +60,7 @@ def _hollow_out(functions: list[ast.FunctionDef], task: Exercise) -> ast.Functio
 
 def _uses(statement: ast.stmt) -> set[str]:
     """The globals that it reads. A function's own variables are none."""
-    steps = [step for code in nested(_compiled(statement)) for step in dis.get_instructions(code)]
-    return {step.argval for step in steps if step.opname in ("LOAD_NAME", "LOAD_GLOBAL")}
+    return set(globals_read(_compiled(statement)))
 
 
 def _binds(statement: ast.stmt) -> set[str]:

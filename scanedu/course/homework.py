@@ -13,6 +13,7 @@ from typing import Any
 
 from scanedu.course.address import ADDRESS, set_up_cell
 from scanedu.course.cutting import without_solutions
+from scanedu.emulator.launching import emulated
 from scanedu.exercises import cells
 from scanedu.exercises.definition import DEFINED, Exercise, find
 from scanedu.exercises.starters import starter
@@ -21,7 +22,8 @@ INTRODUCTION = """\
 # Homework
 
 Run the cells from the top. In each exercise, replace the `...` with your code, and run its cell to have it checked.
-Keep the `check` lines: they are how your work is found when it is marked. Calling the book's own kernels is no answer.
+Keep the `check` lines: they are how your work is found when it is marked. An answer can use what you define in a
+cell of your own, but nothing from another answer. Calling the book's own kernels is no answer.
 A CPU runtime is enough. When you are done, save this notebook and hand it in (on Colab: *File > Download > .ipynb*)."""
 
 
@@ -59,7 +61,8 @@ def _load(private: Path) -> tuple[str, list[Exercise]]:
     except (SyntaxError, UnicodeError, LookupError) as error:
         raise ValueError(f"Python can't decode {private}: {error}. Save it as UTF-8.") from None
     try:
-        runpy.run_path(str(private))
+        with emulated():
+            runpy.run_path(str(private))
     except (Exception, SystemExit) as error:  # whatever the teacher's code raises
         raise ValueError(f"{private} fails to run: {type(error).__name__}: {error}") from None
     if not (own := [task for task in DEFINED.values() if task not in before]):
@@ -76,6 +79,7 @@ def _check_syntax(task: Exercise) -> None:
 
 def _run_alone(source: str) -> str:
     """In a new Python, in an empty folder. Returns its last words if it fails."""
+    source = f"from scanedu.exercises import start_exercises\nstart_exercises()\n{source}"
     with TemporaryDirectory() as empty:
         done = subprocess.run([sys.executable, "-"], input=source.encode(), cwd=empty, capture_output=True)
     return done.stderr.decode(errors="replace").strip().rpartition("\n")[2] if done.returncode else ""
@@ -83,10 +87,10 @@ def _run_alone(source: str) -> str:
 
 def notebook(homework: Homework) -> dict[str, Any]:
     made = [cells.cell("markdown", "introduction", INTRODUCTION), cells.cell("code", "set-up", set_up_cell(ADDRESS))]
+    made.append(cells.opening_cell("imports", homework.tasks))
     if homework.definitions:
         source = f"# @title What the checker needs to know. Run this, and leave it as it is.\n{homework.definitions}"
         made.append(cells.cell("code", "definitions", source, **cells.FOLDED))
-    made.append(cells.cell("code", "imports", cells.imports(homework.tasks)))
     for number, task in enumerate(homework.tasks, 1):
         made += cells.task_cells(task, number)
     kernel = {"display_name": "Python 3", "language": "python", "name": "python3"}

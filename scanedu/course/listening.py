@@ -1,14 +1,19 @@
 """Runs first in a notebook that is being marked, where the student's names can't reach it."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 
-from scanedu.exercises import checker, definition
+from IPython import get_ipython
+
+from scanedu.exercises import checker, definition, notebooks
 from scanedu.exercises.verdicts import Verdict
 
 
-def begin(definitions: str, log: str) -> None:
+def begin(definitions: str, asked: Sequence[str], log: str) -> None:
     """The teacher's definitions are fixed, and each verdict is saved as it is given."""
+    notebooks.start_exercises()
+    notebooks.notebook_in(get_ipython()).asked = asked
     exec(definitions, {"__name__": "__main__"})
     definition.FIXED.update(definition.DEFINED)
 

@@ -7,10 +7,12 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from scanedu.emulator.launching import emulated
 from scanedu.exercises import cells
-from scanedu.exercises.checker import check, solution_answer, solution_kernel
+from scanedu.exercises.checker import check
 from scanedu.exercises.definition import Exercise
-from scanedu.exercises.samples import PATTERNS
+from scanedu.exercises.examination import solution_answer, solution_kernel
+from scanedu.exercises.samples import PATTERNS, Trial
 from scanedu.exercises.starters import starter
 
 
@@ -22,15 +24,17 @@ def prove(task: Exercise) -> None:
     with TemporaryDirectory() as folder:
         path = Path(folder, "starter.py")
         path.write_text(f"{cells.imports([task])}\n{given}", encoding="utf-8")
-        names = runpy.run_path(str(path), task.function.__globals__)
+        with emulated():
+            names = runpy.run_path(str(path), task.function.__globals__)
         if check(task.name, names[task.function.__name__]):
             raise ValueError(f"The starter of {task.name} passes as it is. Mark the lines that matter:\n{given}")
 
 
 def fixed_arguments(task: Exercise) -> list[str]:
     """The numbers among its arguments that are the same in every run, so that an answer could ignore them."""
-    trials = [(n, "addition", seed) for n in task.awkward_lengths() for seed in range(len(PATTERNS))]
-    columns = zip(*(task.arguments(*trial) for trial in trials if task.can_make(*trial)), strict=False)
-    kernel = solution_kernel(task)
+    trials = [Trial(n, seed=seed) for n in task.awkward_lengths() for seed in range(len(PATTERNS))]
+    columns = zip(*map(task.arguments, filter(task.can_make, trials)), strict=False)
+    with emulated():
+        kernel = solution_kernel(task)
     named = zip(inspect.signature(getattr(kernel, "py_func", kernel)).parameters, columns, strict=False)
     return [name for name, values in named if all(np.isscalar(value) for value in values) and len(set(values)) == 1]

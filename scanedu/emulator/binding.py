@@ -24,7 +24,7 @@ from scanedu.emulator.numeric import constant
 from scanedu.emulator.rewriting import rewritten
 from scanedu.emulator.scheduler import KERNEL_MARK, Grid
 from scanedu.emulator.signatures import declared, held_to, number_type
-from scanedu.emulator.source import nested
+from scanedu.emulator.source import globals_read
 from scanedu.emulator.stand_in import DeviceArray
 from scanedu.emulator.values import Cast, emulated_operator
 
@@ -129,7 +129,7 @@ class Binder:
         names: dict[str, Any] = self.names | constants | {"__name__": function.__module__}
         cells = {name: CellType() for name in code.co_freevars}
         copy = FunctionType(code, names, None, None, tuple(cells.values()))
-        used = {name for part in nested(original) for name in part.co_names}
+        used = globals_read(original)
         translate: Callable = self.translate
         if found:
             self.copies[function] = iterator(copy) if inspect.isgeneratorfunction(function) else copy

@@ -71,8 +71,13 @@ def record(seed: int = 0, *, resident: int = 6, order: str = "shuffle", starved:
         >>> run.cost.operations
         6
     """
+    with recorded_in(Trace(Schedule(seed, resident, order, starved))) as run:
+        yield run
+
+
+@contextmanager
+def recorded_in(run: Trace) -> Iterator[Trace]:
     divert(_diverted_launch)
-    run = Trace(Schedule(seed, resident, order, starved))
     token = recording.set(run)
     try:
         yield run
@@ -84,6 +89,17 @@ def watch(watcher: Watcher) -> None:
     """From now on, and in every thread, kernel[blocks, threads](...) runs on the emulator, and the watcher hears."""
     divert(_diverted_launch)
     watchers[:] = [watcher]
+
+
+@contextmanager
+def emulated(watcher: Watcher | None = None) -> Iterator[None]:
+    """The same, for a while. With no watcher, nobody hears."""
+    before = list(watchers)
+    watch(watcher or Watcher(Schedule()))
+    try:
+        yield
+    finally:
+        watchers[:] = before
 
 
 def _diverted_launch(kernel: Any, blocks: Any, threads: Any, *args: Any, shared_bytes: int) -> None:
@@ -131,6 +147,8 @@ def launch(
         emulated = Binder(grid, as_seen, frozen, debug=bool(options.get("debug"))).copy(function)
         grid.body, this.code = partial(emulated, *passed), inspect.unwrap(emulated).__code__
         run.launches.append(this)
+        if not run.runs_kernels:
+            return
         try:
             grid.run(run.schedule, len(run.launches), most_events)
         except Fault as fault:

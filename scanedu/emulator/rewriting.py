@@ -186,7 +186,13 @@ class _Rewriter(_Arithmetic):
     visit_SetComp = visit_DictComp = visit_GeneratorExp = visit_ClassDef = visit_ListComp
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
-        self.generic_visit(node)
+        match node:
+            case ast.Call(ast.Attribute(ast.Attribute(attr="atomic"), name), [array, index, *operands]) if operands:
+                place = self.visit(index) if name == "compare_and_swap" else self.index(index)
+                node.func = self.visit(node.func)
+                node.args = [self.visit(array), place, *map(self.visit, operands)]
+            case _:
+                self.generic_visit(node)
         if not self.may_pause:
             return _helper("at once", node, at=node)
         is_generator = ast.Compare(_helper("type", _keep("<got>", node), at=node), [ast.Is()], [_name("<generator>")])

@@ -23,7 +23,7 @@ from scanedu.emulator.watchdog import Watchdog
 
 KERNEL_MARK = "__emulated__"  # in the globals of kernels and device functions, to tell their frames from ours
 LAG = 0.2  # the chance that a block sits a tick out
-FIRST_TURNS = 3  # that a starved block gets: enough to take a ticket and to load a tile
+LATE_START, HURRIED_TURNS = 4, 32  # of a hurried block: the ticks that it sits out, and then its turns in each
 LOADS_A_TURN = 128  # after so many loads another thread gets to run, in case this one is waiting for it
 
 # What a thread's generator yields.
@@ -156,7 +156,7 @@ class Block:
         self.ready = list(range(self.live))
         self.meetings: dict[WarpGroup | None, dict[int, Any]] = defaultdict(dict)
         self.shared: dict[Hashable, Any] = {}
-        self.active: Counter[tuple] = Counter()  # the lanes that asked for activemask, by warp, site and tick
+        self.active: Counter[tuple] = Counter()  # the lanes that asked for activemask, by warp, site and turn
 
     def release(self, group: WarpGroup | None) -> None:
         """End a meeting if all have come. As on a GPU, nobody waits for a thread that has returned."""
@@ -247,6 +247,8 @@ class Grid:
                 for block in resident:
                     if block is starved:
                         self.launch.starved_ticks.append(self.tick)
+                    elif schedule.hurried and block.number == self.launch.blocks - 1:
+                        self._hurry(block)
                     elif len(resident) == 1 or self.random.random() > LAG:
                         block.take_turn()
                 resident = [block for block in resident if block.live]
@@ -261,10 +263,16 @@ class Grid:
                 for thread in block.started.values():
                     thread.life.close()
 
+    def _hurry(self, block: Block) -> None:
+        for _ in range(HURRIED_TURNS if self.tick >= LATE_START else 0):
+            if block.live:
+                block.take_turn()
+
     def _starved(self, resident: list[Block], schedule: Schedule) -> Block | None:
         if schedule.starved is None or len(resident) == 1:
             return None
-        return next((each for each in resident if each.number == schedule.starved and each.turns >= FIRST_TURNS), None)
+        chosen = (each for each in resident if each.number == schedule.starved)
+        return next((each for each in chosen if each.turns >= schedule.first_turns), None)
 
     def _endless_wait(self, not_started: int, starved: Block | None) -> Exception:
         waiting = self.watchdog.waiting()

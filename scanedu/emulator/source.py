@@ -40,6 +40,13 @@ def nested(code: CodeType) -> Iterator[CodeType]:
             yield from nested(constant)
 
 
+@lru_cache(4096)
+def globals_read(code: CodeType) -> frozenset[str]:
+    """By it, or by a function inside it. `co_names` would also have the x of threadIdx.x."""
+    steps = [step for part in nested(code) for step in dis.get_instructions(part)]
+    return frozenset(step.argval for step in steps if step.opname in ("LOAD_NAME", "LOAD_GLOBAL"))
+
+
 @lru_cache(256)
 def _functions_in(text: str) -> dict[int, list[ast.FunctionDef | ast.Lambda]]:
     """By their first lines, which may be a decorator's."""

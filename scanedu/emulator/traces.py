@@ -11,7 +11,7 @@ import numpy as np
 
 from scanedu.emulator.allocation import owner_of, written_bytes
 from scanedu.emulator.cost import Cost, count
-from scanedu.emulator.events import Event, Hazard, Memory, Transfer
+from scanedu.emulator.events import Event, Hazard, Memory, Site, Transfer
 from scanedu.emulator.hazards import find_hazards
 
 
@@ -23,6 +23,8 @@ class Schedule:
     resident: int = 6  # blocks in flight
     order: str = "shuffle"  # in which blocks start
     starved: int | None = None  # a block that starts, and is then left without turns while any other is running
+    first_turns: int = 3  # that the starved block gets: enough to take a ticket and to load a tile
+    hurried: bool = False  # whether the last block starts late, and then runs far faster than the others
 
     def __post_init__(self) -> None:
         if not isinstance(self.seed, Integral):
@@ -49,6 +51,7 @@ class Launch:
     cut_short: bool = False  # whether it was too large to trace to its end
     starved_ticks: list[int] = field(default_factory=list, repr=False)  # in which the starved block got no turn
     deciders: set[Memory] = field(default_factory=set)  # inputs that decided a branch or an index, or left our sight
+    narrowed: list[tuple[Site, np.generic]] = field(default_factory=list, repr=False)  # integers, cast to small types
 
     @cached_property
     def hazards(self) -> list[Hazard]:
@@ -74,6 +77,7 @@ class Trace:
     memories: dict[int, Memory] = field(default_factory=dict)  # global memory, by the id of the array that owns it
     transfers: list[Transfer] | None = None  # they are noted only for whoever puts a list here
     most_launches: float = math.inf  # which stops a host loop that never ends
+    runs_kernels: bool = True  # if not, it has only each launch's shape and arrays
 
     @property
     def events(self) -> list[Event]:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from scanedu.dtypes import is_too_small_to_count
 from scanedu.emulator import advice
 from scanedu.emulator.arithmetic import BINARY, COMPARISONS, UNARY
 from scanedu.emulator.events import Apply, Event, Memory
@@ -62,6 +63,7 @@ class Cast:
 
     def __init__(self, dtype: np.dtype) -> None:
         self.dtype, self.kind, self.itemsize = dtype, dtype.kind, dtype.itemsize
+        self.is_small = is_too_small_to_count(dtype)
 
     type = property(lambda self: self)
 
@@ -72,6 +74,8 @@ class Cast:
         return hash(self.dtype)
 
     def __call__(self, value: Any) -> Any:
+        if self.is_small and isinstance(number := parts(value)[0], int | np.integer) and current().grid.traced:
+            current().grid.launch.narrowed.append((current().site(), convert(number, self.dtype)))
         if type(value) is Value:
             return Value(convert(value.number, self.dtype), value.origin, value.inputs)
         return convert(value, self.dtype)

@@ -79,10 +79,10 @@ def match_all_sync(mask: Any, value: Any) -> Turns:
 
 
 def activemask() -> Turns:
-    """The lanes that come here in the same tick."""
+    """The lanes that come here in the same turn of their block."""
     thread = current()
     warp, lane = divmod(thread.number, WARP)
-    together = warp, thread.site(), thread.grid.tick
+    together = warp, thread.site(), thread.block.turns
     thread.block.active[together] |= 1 << lane
     yield READY
     return np.uint32(thread.block.active[together])

@@ -8,6 +8,7 @@ from typing import Any
 from scanedu.exercises.definition import Exercise
 from scanedu.exercises.starters import solution, starter, task_text
 
+SOLUTION_TITLE = "# @title Solution"
 FOLDED: dict[str, Any] = {"cellView": "form", "jupyter": {"source_hidden": True}}  # on Colab, and in JupyterLab
 
 
@@ -18,12 +19,25 @@ def cell(kind: str, name: str, source: str, **metadata: Any) -> dict[str, Any]:
 
 
 def imports(tasks: Iterable[Exercise]) -> str:
-    helpers: dict[str, set[str]] = {"scanedu.exercises": {"check"}}
+    helpers: dict[str, set[str]] = {"scanedu.exercises": {"check", "start_exercises"}}
     for function in (helper.py_func for task in tasks for helper in task.uses):
         if function.__module__.startswith("scanedu."):
             helpers.setdefault(function.__module__, set()).add(function.__name__)
     ours = [f"from {module} import {', '.join(sorted(names))}" for module, names in sorted(helpers.items())]
     return "\n".join(["import numpy as np", "from numba import cuda", "", *ours])
+
+
+def given_names(task: Exercise) -> dict[str, Any]:
+    """What an answer can use without importing it."""
+    names: dict[str, Any] = {}
+    exec(imports([task]), names)
+    del names["__builtins__"]
+    return names
+
+
+def opening_cell(name: str, tasks: Iterable[Exercise]) -> dict[str, Any]:
+    start = "start_exercises()  # from here on, each answer stands by itself, and needs no GPU"
+    return cell("code", name, f"{imports(tasks)}\n\n{start}")
 
 
 def task_cells(task: Exercise, number: int | str) -> list[dict[str, Any]]:
@@ -44,5 +58,5 @@ def solution_cell(task: Exercise) -> dict[str, Any]:
         assert isinstance(kernel, ast.FunctionDef)
         source = re.sub(rf"\b{kernel.name}(?=[(\[])", f"solution_{kernel.name}", source)
     source = source.replace(f"def {task.function.__name__}(", "def solution(", 1)
-    source = f'# @title Solution\n{source}\n\n\nassert check("{task.name}", solution)'
+    source = f'{SOLUTION_TITLE}\n{source}\n\n\nassert check("{task.name}", solution)'
     return cell("code", f"exercise-{task.name}-solution", source, **FOLDED)

@@ -1,18 +1,23 @@
 """What an exercise is, and how to define and find one."""
 
 import inspect
+import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from scanedu.emulator.source import definition_of
-from scanedu.emulator.traces import Schedule, Trace
+from scanedu.emulator.traces import Schedule
 from scanedu.exercises.budget import FIGURES
-from scanedu.exercises.samples import ANY, DIGITS, Sample
+from scanedu.exercises.methods import Rule
+from scanedu.exercises.samples import ANY, DIGITS, LARGE, Sample, Trial
 from scanedu.kernels.sizes import pieces
 
+LONG_TILES = 18, 82, 130  # with tiles of 8, the totals fill three tiles, then need a third level; then n passes 2^10
 TIMED = 2**16  # elements, where any length will do
 DEFINED: dict[str, "Exercise"] = {}
 FIXED: dict[str, "Exercise"] = {}  # while marking: those that a notebook may not define anew
@@ -31,13 +36,15 @@ class Exercise:
     timed: int
     zeroed: bool
     budget: Mapping[str, int]
-    rule: Callable[[Trace], str] | None
+    rule: Rule | None
     hints: Sequence[str]
     uses: Sequence[Any]
     values: range
+    any_length: bool  # whether an answer must also handle inputs longer than `lengths`
     launches: int = 0  # the most that the answer may make, if it is a host function. 0 if the checker launches it
     is_stage: bool = False  # of the capstone: make_NAME(op, identity, threads) gives a scan(x, out) of device arrays
     schedules: Sequence[Schedule] = ()  # to try besides the usual ones
+    long_rule: Rule | None = None  # like `rule`, for what shows only on a long input
     handed_out: dict[str, Any] = field(default_factory=dict)  # what hand_out has said
 
     @property
@@ -55,23 +62,32 @@ class Exercise:
         """As a student gets it. A factory keeps them inside."""
         return bool(self.launches) and not self.takes_operator
 
+    @property
+    def step(self) -> int:
+        """Every length is a multiple of this."""
+        return math.gcd(*self.lengths)
+
     @cached_property
     def has_starter(self) -> bool:
         """Homework has only the solution's docstring, and that of the first release says nothing in its place."""
         definition = definition_of(self.function.__code__)
         return bool(self.handed_out or (definition and definition.body[1:]))
 
-    def arguments(self, n: int, operator: str = "addition", seed: int = 0, confused: bool = False) -> tuple:
+    def arguments(self, trial: Trial, confused: bool = False) -> tuple:
         """The kernel's, with the right result in the output's place."""
-        arguments = self.example(Sample(n, operator, seed, confused, self.values))
+        values = self.values
+        if trial.n > self.lengths[-1]:
+            values = range(max(values.start, LARGE.start), min(values.stop, LARGE.stop)) or values
+        with np.errstate(over="ignore"):  # integers wrap, as they do in a kernel
+            arguments = self.example(Sample(trial, values, confused))
         if not isinstance(arguments, tuple):
             raise TypeError("The exercise's example must return a tuple: the inputs, and then the right result.")
         return arguments
 
-    def can_make(self, n: int, operator: str, seed: int) -> bool:
+    def can_make(self, trial: Trial) -> bool:
         """An example may have no result for some pattern, such as the largest of no elements."""
         try:
-            self.arguments(n, operator, seed)
+            self.arguments(trial)
         except (ArithmeticError, LookupError, ValueError):
             return False
         return True
@@ -85,6 +101,12 @@ class Exercise:
         wanted = {2, 3, 5, tile // 2 + 1, tile - 1, tile, tile + 1, 2 * tile, 2 * tile + 1}
         return [n for n in self.lengths if n in wanted or n in (self.lengths[0], self.lengths[-1])]
 
+    def long_lengths(self) -> list[int]:
+        """Past each level of tiles, with the last tile partly empty."""
+        counts = LONG_TILES if self.tile <= 8 and not self.is_stage else LONG_TILES[:2]  # which take longer
+        lengths = [(tiles * self.tile - self.tile // 2) // self.step * self.step for tiles in counts]
+        return [n for n in lengths if n > self.lengths[-1] and self.any_length]
+
 
 def exercise(
     example: Callable[[Sample], tuple],
@@ -94,7 +116,7 @@ def exercise(
     lengths: Sequence[int] | None = None,
     zeroed: bool = False,
     budget: Mapping[str, int] | None = None,
-    rule: Callable[[Trace], str] | None = None,
+    rule: Rule | None = None,
     hints: Sequence[str] = (),
     uses: Sequence[Any] = (),
     values: range | None = None,
@@ -116,7 +138,8 @@ def exercise(
             output's place. Integers are compared exactly, and floats with ``np.isclose``.
         threads: The threads of a block.
         tile: The length that one block covers, if that is not ``threads``.
-        lengths: The values of ``n`` that the kernel must handle. By default it is any, checked on up to four tiles.
+        lengths: The values of ``n`` that the kernel must handle. By default it is any: an answer is then tried on
+            four tiles, where the budget applies, and at last on a hundred or so.
         zeroed: Whether the output starts as zeros, and not as fresh memory.
         budget: Limits at the longest length, on fields of ``Cost`` such as ``"span"``, or on ``"accesses"`` by the
             busiest thread. Unless it is given, that limit is the length itself, but at least 16.
@@ -164,6 +187,7 @@ def exercise(
             hints=[hints] if isinstance(hints, str) else hints,
             uses=uses,
             values=values or (ANY if takes_operator else DIGITS),
+            any_length=lengths is None,
             launches=launches,
         )
         if (taken := DEFINED.get(made.name)) and taken.page:
@@ -172,6 +196,16 @@ def exercise(
         return made
 
     return define
+
+
+def refined(**changes: Any) -> Callable[[Exercise], Exercise]:
+    """Goes above @exercise, to set the fields that only the book's own exercises need."""
+
+    def refine(made: Exercise) -> Exercise:
+        DEFINED[made.name] = replace(made, **changes)
+        return DEFINED[made.name]
+
+    return refine
 
 
 def hand_out(name: str, starter: str, spread: int) -> None:

@@ -3,16 +3,20 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+import numpy as np
+
 from scanedu.emulator.events import Hazard
 from scanedu.exercises import causes, slips
-from scanedu.exercises.attempts import Attempt, Raised
+from scanedu.exercises.attempts import Attempt, Raised, described
 from scanedu.exercises.causes import Cause
 from scanedu.exercises.definition import Exercise
 from scanedu.exercises.reading import Reading
+from scanedu.exercises.samples import Trial
 from scanedu.exercises.verdicts import Verdict
 from scanedu.widgets.player import Player, animate_anything
 
-Run = Callable[[int, str, int], Attempt]  # the answer, on a length, an operator and a seed
+Run = Callable[[Trial], Attempt]  # runs the answer
+MOST_DRAWN = 8_000  # events
 
 
 def explain(task: Exercise, run: Run, reading: Reading, failure: Attempt) -> Verdict:
@@ -28,8 +32,11 @@ def explain(task: Exercise, run: Run, reading: Reading, failure: Attempt) -> Ver
     sentences = [_on_own_line(found[0], reading), *(cause.sentence for cause in found[1:]), *reading.left_over()]
     if failure.run.hazards and not failure.wrong.size and failure.run.hazards[0].kind != "bounds":
         sentences.append("The results happen to be right in this run, but a GPU needn't be so kind.")
-    using = f", with {failure.operator}" * task.takes_operator
-    sentences.append(f"The smallest input that fails has n = {failure.n}{using}.")
+    which = described(failure.trial, task.takes_operator)
+    if failure.trial.advice:
+        sentences += [failure.trial.advice, f"The input that fails has {which}."]
+    else:
+        sentences.append(f"The smallest input that fails has {which}.")
     lines = sorted({site.line for site in (*found[0].sites, *_only_own_line(reading)) if reading.holds(site)})
     return Verdict("failed", sentences, (), failure.rows(), _player(run, failure), failure.printout(), lines)
 
@@ -67,8 +74,9 @@ def _hazards(failure: Attempt) -> list[Cause]:
 
 def _wrong_results(task: Exercise, run: Run, reading: Reading, failure: Attempt) -> list[Cause]:
     wrong = causes.first_wrong(failure, reading.own_lines())
-    slip = slips.name_the_slip(task, failure, _if_it_runs(run, task.lengths[-1], "addition", 0) or failure)
-    on_ranges = _if_it_runs(run, failure.n, "index ranges", failure.seed) if task.takes_operator else None
+    slip = slips.name_the_slip(task, failure, _if_it_runs(run, Trial(task.lengths[-1])) or failure)
+    with_ranges = replace(failure.trial, operator="index ranges", dtype=np.int64)
+    on_ranges = _if_it_runs(run, with_ranges) if task.takes_operator else None
     found = causes.by_ranges(on_ranges) if on_ranges and on_ranges.wrong.size else None
     if found and not slip.is_certain:
         return [found, wrong, Cause(slip.sentence)] if slip.sentence else [found, wrong]
@@ -77,19 +85,19 @@ def _wrong_results(task: Exercise, run: Run, reading: Reading, failure: Attempt)
     return [replace(wrong, sentence=f"{wrong.sentence} {slip.sentence}".strip())]
 
 
-def _if_it_runs(run: Run, n: int, operator: str, seed: int) -> Attempt | None:
+def _if_it_runs(run: Run, trial: Trial) -> Attempt | None:
     try:
-        return run(n, operator, seed)
+        return run(trial)
     except Raised:
         return None
 
 
 def _player(run: Run, failure: Attempt) -> Player | None:
     """A player works out index ranges for itself, from a run on ordinary numbers."""
-    if not failure.run.events:
+    if not 0 < len(failure.run.events) <= MOST_DRAWN:
         return None
-    ranges = failure.operator == "index ranges"
-    shown = (ranges and _if_it_runs(run, failure.n, "addition", failure.seed)) or failure
+    ranges = failure.trial.operator == "index ranges"
+    shown = (ranges and _if_it_runs(run, replace(failure.trial, operator="addition"))) or failure
     if not (shown.run.hazards or shown.complaint) and (
         store := shown.store(failure.wrong[0] if failure.wrong.size else 0)
     ):

@@ -12,6 +12,7 @@ from scanedu.devices.base import Kernel
 from scanedu.devices.gpu import Gpu, is_real
 from scanedu.exercises.attempts import wrong_places
 from scanedu.exercises.definition import Exercise
+from scanedu.exercises.samples import Trial
 from scanedu.phrases import first_complaint
 from scanedu.primitives.layout import reshaped
 from scanedu.timing.timers import gpu_seconds, repeat
@@ -26,7 +27,7 @@ def run_on_gpu(task: Exercise, kernel: Kernel) -> str:
 
     def place(n: int) -> np.ndarray:
         """Returns the right result. Every run needs new arguments, since it may change flags and counters."""
-        *inputs, expected = task.arguments(n)
+        *inputs, expected = task.arguments(Trial(n))
         values = [*inputs, np.zeros_like(expected)]
         placed[:] = [reshaped(gpu.upload(v.flatten()), v.shape) if isinstance(v, np.ndarray) else v for v in values]
         return np.asarray(expected)
@@ -56,7 +57,7 @@ def run_on_gpu(task: Exercise, kernel: Kernel) -> str:
 def _run_host_function(task: Exercise, host: Callable) -> str:
     """It is not timed, since its transfers would take nearly all the time."""
     for n in task.awkward_lengths():
-        *inputs, expected = task.arguments(n)
+        *inputs, expected = task.arguments(Trial(n))
         try:
             found = _results_of(task, host, inputs, expected)
         except Exception as error:  # Numba's errors share no base class

@@ -1,7 +1,9 @@
 """What can go wrong in an answer's host code. Each function says what has, or returns ""."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -19,13 +21,53 @@ def _transfers(run: Trace, direction: str) -> list[Transfer]:
     return [transfer for transfer in run.transfers or [] if transfer.direction == direction]
 
 
-def source_of(returned: np.ndarray, run: Trace) -> Transfer | None:
-    """The copy back that the result is, or is the start of."""
-    for transfer in reversed(_transfers(run, "down") + _transfers(run, "both")):
-        held = transfer.array if transfer.direction == "both" else transfer.values
-        if np.array_equal(held.ravel()[: returned.size], returned.ravel()):
-            return transfer
+def _place_of(part: np.ndarray, whole: np.ndarray) -> Callable[[np.ndarray], np.ndarray] | None:
+    """How to cut that part out of an array like the whole, if it lies there in one piece."""
+    for arrange in (np.ravel, np.asarray, np.transpose):
+        arranged = arrange(whole)
+        wanted = part.ravel() if arrange is np.ravel else part
+        if arranged.ndim != wanted.ndim:
+            continue
+        for corner in np.argwhere(arranged == wanted.flat[0]) if part.size else [[0] * wanted.ndim]:
+            box = tuple(slice(start, start + length) for start, length in zip(corner, wanted.shape, strict=True))
+            if np.array_equal(arranged[box], wanted):
+                return partial(_cut, arrange, box, part.shape)
     return None
+
+
+def _cut(arrange: Callable, box: tuple[slice, ...], shape: tuple[int, ...], whole: np.ndarray) -> np.ndarray:
+    return arrange(whole)[box].reshape(shape)
+
+
+def _held(transfer: Transfer) -> np.ndarray:
+    return transfer.array if transfer.direction == "both" else transfer.values
+
+
+def _source_of(returned: np.ndarray, run: Trace) -> Transfer | None:
+    """The copy back that the result is, or is a part of."""
+    backwards = reversed(_transfers(run, "down") + _transfers(run, "both"))
+    return next((transfer for transfer in backwards if _place_of(returned, _held(transfer))), None)
+
+
+def on_device(returned: np.ndarray, run: Trace) -> np.ndarray:
+    """The cells that the result was copied from."""
+    source = _source_of(returned, run)
+    cut = _place_of(returned, _held(source)) if source else None
+    return cut(source.array) if source and cut else returned
+
+
+def sent_as(given: np.ndarray, run: Trace) -> np.ndarray:
+    """The array on the device that an input was copied to."""
+    sent = _transfers(run, "up") + _transfers(run, "both")
+    return next((transfer.array for transfer in sent if _place_of(given, transfer.values)), given)
+
+
+def changed_input(x: np.ndarray, before: np.ndarray, run: Trace) -> str:
+    if np.array_equal(x, before):
+        return ""
+    writes = list(run.memory_of(x).writes.values())
+    where = f"At {writes[0].call}, it" if writes else "It"
+    return f"{where} changes `x`, which the caller may still need. Write only to `out` and to your own scratch space."
 
 
 def bad_result(name: str, returned: Any, expected: np.ndarray, run: Trace) -> str:
@@ -35,7 +77,9 @@ def bad_result(name: str, returned: Any, expected: np.ndarray, run: Trace) -> st
         return "The result is never copied back: what you return is still on the device. Call its `copy_to_host()`."
     if not isinstance(returned, np.ndarray):
         return f"`{name}` must return a NumPy array, not {type(returned).__name__}."
-    source = source_of(returned, run)
+    if expected.size == 1 and np.array_equal(returned, expected):  # there may be nothing to do for one element
+        return ""
+    source = _source_of(returned, run)
     if not run.launches and not source:
         return f"`{name}` launches no kernel. Write `kernel[blocks, threads](...)`."
     if not run.launches and not np.array_equal(returned, expected):
@@ -99,7 +143,7 @@ def _in_a_loop(run: Trace) -> str:
     return ""
 
 
-def wasteful(run: Trace, inputs: Sequence[Any], most_launches: int) -> str:
+def wasteful(run: Trace, most_launches: int) -> str:
     """For a run whose results are right."""
     if looping := _in_a_loop(run):
         return looping
@@ -108,9 +152,6 @@ def wasteful(run: Trace, inputs: Sequence[Any], most_launches: int) -> str:
             f"At {transfer.site}, a launch is given a NumPy array, which Numba copies to the device and back again. "
             "Make the copies yourself, with `cuda.to_device` and `copy_to_host`."
         )
-    for transfer in _transfers(run, "up"):
-        if not any(_is_padded(transfer.values, each) for each in [*inputs, ()]):
-            return f"At {transfer.site}, the host sends values that it has worked out. Leave that work to a kernel."
     if len(run.launches) > most_launches:
         extra = len(run.launches) - most_launches
         names = ", ".join(f"`{launch.code.co_name}`" for launch in run.launches)
@@ -119,7 +160,21 @@ def wasteful(run: Trace, inputs: Sequence[Any], most_launches: int) -> str:
     return ""
 
 
-def _is_padded(sent: np.ndarray, given: Any) -> bool:
-    """Whether it is the given values, followed by nothing but copies of one number."""
-    sent, given = sent.ravel(), np.ravel(given)
-    return np.array_equal(sent[: given.size], given) and np.unique(sent[given.size :]).size <= 1
+def does_the_work(run: Trace, inputs: Sequence, other_run: Trace, other_inputs: Sequence) -> str:
+    """For two runs on inputs of one length."""
+    for transfer, again in zip_longest(_transfers(run, "up"), _transfers(other_run, "up")):
+        if transfer and not _is_copied(transfer.values, again.values if again else None, inputs, other_inputs):
+            return f"At {transfer.site}, the host sends values that it has worked out. Leave that work to a kernel."
+    return ""
+
+
+def _is_copied(sent: np.ndarray, sent_again: np.ndarray | None, inputs: Sequence, other_inputs: Sequence) -> bool:
+    """Whether each cell is either a constant or an element of the input, as a second run on other numbers shows."""
+    if sent_again is None or sent_again.shape != sent.shape:  # its length depends on the data
+        return np.unique(sent).size <= 1 or any(_place_of(np.asarray(each), sent) for each in inputs)
+    elements = {pair for one, other in zip(inputs, other_inputs, strict=True) for pair in _pairs(one, other)}
+    return all(first == second or (first, second) in elements for first, second in _pairs(sent, sent_again))
+
+
+def _pairs(one: Any, other: Any) -> Iterator[tuple]:
+    return zip(np.ravel(one).tolist(), np.ravel(other).tolist(), strict=False)

@@ -2,14 +2,37 @@
 
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
 
 from scanedu.emulator.cost import operations
-from scanedu.emulator.events import Sync, accesses_in
+from scanedu.emulator.events import Access, Sync, accesses_in
 from scanedu.emulator.traces import Trace
-
-Rule = Callable[[Trace], str]
+from scanedu.kernels.messages import PREFIX, TOTAL
 
 ONE_THREAD, ONE_A_BLOCK, MANY = range(3)  # how widely a run's work is spread
+MOST_LOADS = 5  # from global memory, for each element. Either three-phase scan needs about three
+
+
+@dataclass(eq=False, repr=False)
+class Run(Trace):
+    """The trace of an answer. It knows the task's arrays, whatever the answer calls them and however it passes them."""
+
+    arguments: list[Any] = field(default_factory=list)  # as they lie on the device. The results are last
+
+    def uses_of(self, position: int, kind: str = "") -> list[Access]:
+        memory = self.memory_of(self.arguments[position])
+        return [access for access in accesses_in(self.events, "global", kind) if access.memory is memory]
+
+    def discard(self) -> None:
+        """A memory and its writes point to each other. Without that, Python frees them at once, and far faster."""
+        for memory in {access.memory for access in accesses_in(self.events)}:
+            memory.writes.clear()
+        for launch in self.launches:
+            launch.events.clear()
+
+
+Rule = Callable[[Run], str]
 
 
 def spread(run: Trace, n: int) -> int:
@@ -66,38 +89,96 @@ def using(prefix: str, what: str) -> Rule:
     return lambda run: "" if without(prefix, what)(run) else f"The task asks for a {what}, but there is none."
 
 
-def each_block_its_own_tile(run: Trace) -> str:
-    """For scans whose blocks must talk. The input is the kernel's first argument."""
+def each_block_its_own_tile(run: Run) -> str:
+    """For scans whose blocks must talk."""
     readers: dict[int, int] = {}
-    for load in accesses_in(run.events, "global", "load"):
-        if (
-            load.array == run.launches[0].code.co_varnames[0]
-            and readers.setdefault(load.index, load.block) != load.block
-        ):
+    for load in run.uses_of(0, "load"):
+        if readers.setdefault(load.index, load.block) != load.block:
             return (
                 f"Two blocks read `{load.cell}`, at {load.call}. A block must learn of other tiles from their messages."
             )
     return ""
 
 
+def one_pass(run: Run) -> str:
+    """Any other launch may only prepare scratch space."""
+    data = {*run.uses_of(0), *run.uses_of(-1)}
+    passes = [f"`{launch.code.co_name}`" for launch in run.launches if not data.isdisjoint(launch.events)]
+    if len(passes) > 1:
+        return f"A single pass is one launch, but {' and '.join(passes)} each go over the data."
+    return ""
+
+
 def no_waiting(run: Trace) -> str:
     polls: Counter = Counter()
     for poll in accesses_in(run.events, kind="poll"):
-        polls[poll.block, poll.memory, poll.address] += 1
-        if polls[poll.block, poll.memory, poll.address] > 1:
-            return f"A block waits at {poll.call}. Let whichever block finishes last do the rest."
+        place = poll.block, poll.site, poll.memory, poll.address
+        polls[place] += 1
+        if polls[place] > 1:
+            return f"The task allows no waiting, but at {poll.call} a block looks at `{poll.cell}` again and again."
     return ""
 
 
 def tiles_of(most: int) -> Rule:
-    """No block takes on more of an array than that."""
+    """No block takes on more of the results than that."""
 
-    def rule(run: Trace) -> str:
+    def rule(run: Run) -> str:
+        stores = set(run.uses_of(-1, "store"))
         for launch in run.launches:
-            stored = {(each.block, each.memory, each.index) for each in accesses_in(launch.events, "global", "store")}
-            for (block, _), count in Counter(key[:2] for key in stored).items():
+            stored = {(store.block, store.index) for store in stores.intersection(launch.events)}
+            for block, count in sorted(Counter(block for block, _ in stored).items()):
                 if count > most:
                     return f"Block {block} of `{launch.code.co_name}` writes {count} results, but a tile has {most}."
+        return ""
+
+    return rule
+
+
+def linear_work(run: Run) -> str:
+    loads = accesses_in(run.events, "global", "load")
+    n = run.arguments[0].size
+    if len(loads) <= MOST_LOADS * n:
+        return ""
+    ((site, count),) = Counter(load.call for load in loads).most_common(1)
+    return f"The work grows faster than the input: for n = {n:,}, {site} reads {count:,} words. Scan the totals once."
+
+
+def furthest_walk(run: Trace) -> int:
+    """The most blocks whose messages any one block has looked at."""
+    heard = set()
+    for poll in accesses_in(run.events, "global", "poll"):
+        message = poll.origin
+        if isinstance(message, Access) and message.kind == "atomic" and message.block != poll.block:
+            heard.add((poll.block, message.block))
+    return max(Counter(block for block, _ in heard).values(), default=0)
+
+
+def looks_back(run: Trace) -> str:
+    if furthest_walk(run) < 2:
+        return "No block looks past the tile before its own. Publish each total at once, and walk back over totals."
+    return ""
+
+
+def stops_at_a_prefix(run: Trace) -> str:
+    """For a run in which most of the tiles before a block have finished by the time that it starts."""
+    publishers = {atomic.block for atomic in accesses_in(run.events, "global", "atomic")}
+    if furthest_walk(run) >= len(publishers) - 2:
+        return "A block walks all the way back. Publish prefixes, and stop at one."
+    return ""
+
+
+def words_in(status: int) -> Rule:
+    """Each message in the argument at that position is 4 * value + flag, for the scan of the first."""
+
+    def rule(run: Run) -> str:
+        x = run.arguments[0]
+        for write in run.uses_of(status, "atomic"):
+            total, prefix = 4 * x[write.index] + TOTAL, 4 * x[: write.index + 1].sum() + PREFIX
+            if write.value not in (total, prefix):
+                return (
+                    f"At {write.call}, `{write.cell}` becomes {write.value}, which is not `4 * value + flag`. That is "
+                    f"{total} for this tile's total, and {prefix} for its inclusive prefix."
+                )
         return ""
 
     return rule

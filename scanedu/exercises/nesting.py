@@ -5,7 +5,7 @@ import textwrap
 from types import FunctionType
 from typing import Any
 
-from scanedu.emulator.source import definition_of
+from scanedu.emulator.source import definition_of, globals_read
 
 
 def unnested(source: str) -> str:
@@ -32,12 +32,12 @@ def nested_again(source: str) -> ast.FunctionDef:
 def kernels_beside(function: FunctionType, names: list[str]) -> list[FunctionType]:
     """Those of its own file that it reaches or that have one of the names, in the file's order."""
     found: list[FunctionType] = []
-    wanted = [*names, *function.__code__.co_names]
+    wanted = [*names, *globals_read(function.__code__)]
     for name in wanted:
         kernel = getattr(function.__globals__.get(name), "py_func", None)
         if kernel and kernel not in found and kernel.__code__.co_filename == function.__code__.co_filename:
             found.append(kernel)
-            wanted += kernel.__code__.co_names
+            wanted += globals_read(kernel.__code__)
     return sorted(
         (each for each in found if definition_of(each.__code__)), key=lambda each: each.__code__.co_firstlineno
     )

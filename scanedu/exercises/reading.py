@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from scanedu.emulator.events import Site
-from scanedu.emulator.source import definition_of, nested
+from scanedu.emulator.source import definition_of, globals_read, nested
 from scanedu.exercises.nesting import kernels_beside, nested_again
 
 
@@ -83,12 +83,11 @@ class Reading:
         return [f"A call needs its brackets: {self.site(node)} does nothing." for node in bare]
 
     def left_over(self) -> list[str]:
-        """Data that the kernel takes from the notebook. A name in capitals is a constant, and meant."""
-        outside = {name for code in self.codes for name in code.co_names}
+        """Data that the kernel takes from outside. A name in capitals is a constant, and meant."""
+        outside = {name for code in self.codes for name in globals_read(code)}
         uses = {node.id: node for node in reversed(self.nodes) if isinstance(node, ast.Name) and node.id in outside}
         return [
-            f"`{name}`, at {self.site(node)}, is not an argument of this kernel, so it holds whatever an earlier cell "
-            "left there."
+            f"`{name}`, at {self.site(node)}, is not an argument of this kernel, so it keeps one value for every input."
             for name, node in sorted(uses.items())
             if isinstance(self.function.__globals__.get(name), int | list | np.number | np.ndarray)
             and not name.isupper()

@@ -1,10 +1,12 @@
 """The inputs that an answer is tried on, and the definitions that its results are held against."""
 
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
+from scanedu.emulator.traces import Schedule
 from scanedu.ranges import EMPTY, JOIN, join, singles
 
 OPERATORS: dict[str, tuple[Any, Any, int]] = {  # for kernels, for NumPy, and the identity
@@ -12,7 +14,9 @@ OPERATORS: dict[str, tuple[Any, Any, int]] = {  # for kernels, for NumPy, and th
     "multiplication": ("mul", np.multiply, 1),
     "index ranges": (JOIN, np.frompyfunc(join, 2, 1), EMPTY),
 }
-DIGITS, ANY = range(1, 10), range(-(2**40), 2**40)  # the second needs 64 bits, and leaves room for sums
+DIGITS = range(1, 10)
+LARGE = range(-(2**40), 2**40)  # these need 64 bits, and leave room for the sum of a long input
+ANY = range(-(2**54), 2**54)  # not even a float64 holds these
 
 # A sample's seed chooses its pattern. The plain ones come first, since a failure on those is the easiest to read.
 PATTERNS: tuple[str, ...] = (
@@ -27,8 +31,24 @@ PATTERNS: tuple[str, ...] = (
     "rising",
     "spread",
 )
-PATTERNS += ("zeros", "minus ones", "holes")  # which an answer may mistake for "nothing there"
+PATTERNS += ("zeros", "minus ones", "holes", "one minus one")  # which an answer may mistake for "nothing there"
+SPREAD = PATTERNS.index("spread")
 SMALL = 256  # values, in a range that is as easy to read as digits are
+
+
+@dataclass(frozen=True)
+class Trial:
+    """Says how to make one input, and how to run an answer on it."""
+
+    n: int
+    operator: str = "addition"
+    seed: int = 0  # chooses the pattern, and the schedule unless that is given
+    draw: int = 0  # another gives other numbers, in the same pattern
+    schedule: Schedule | None = None
+    threads: int | None = None  # for a stage of the capstone, if not the usual
+    dtype: type = np.int64  # likewise
+    circumstance: str = ""  # what is unusual in it, to go after "with"
+    advice: str = ""  # for an answer that fails it, after passing the usual ones
 
 
 class Sample:
@@ -44,14 +64,12 @@ class Sample:
         identity: The identity of the operator being tried.
     """
 
-    def __init__(
-        self, n: int, operator: str = "addition", seed: int = 0, confused: bool = False, values: range = DIGITS
-    ) -> None:
-        self.n, self.random, self._confused = n, np.random.default_rng([n, seed]), confused
-        self._seed, self._pattern = seed, PATTERNS[seed % len(PATTERNS)]
-        _, self._ufunc, self.identity = OPERATORS[operator]
+    def __init__(self, trial: Trial, values: range = DIGITS, confused: bool = False) -> None:
+        self.n, self.random = trial.n, np.random.default_rng([trial.n, trial.seed, trial.draw])
+        self._seed, self._pattern, self._confused = trial.seed, PATTERNS[trial.seed % len(PATTERNS)], confused
+        _, self._ufunc, self.identity = OPERATORS[trial.operator]
         numbers = self.integers(values.start, values.stop)
-        self.x = singles(n) if operator == "index ranges" else numbers
+        self.x = singles(trial.n) if trial.operator == "index ranges" else numbers
 
     def integers(self, low: int, high: int, shape: Any = None) -> np.ndarray:
         """``n`` numbers, or that shape of them, from ``low`` up to but not including ``high``.
@@ -73,6 +91,8 @@ class Sample:
             numbers = numbers[np.cumsum(self.random.random(size) < 0.3).clip(max=size - 1)]
         if pattern == "holes" and low <= 0 < high:
             numbers[::5] = 0
+        if pattern == "one minus one" and low < 0 < high:  # so that every prefix is -1
+            numbers = np.where(np.arange(size) == 0, -1, 0)
         if pattern == "rising":
             numbers = np.sort(numbers)
         return numbers.astype(np.int64).reshape(shape)

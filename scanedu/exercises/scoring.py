@@ -9,13 +9,21 @@ import numpy as np
 
 from scanedu.devices.gpu import Gpu, is_real
 from scanedu.emulator.cost import Cost
-from scanedu.emulator.launching import record
-from scanedu.emulator.stand_in import device_array_like, to_device
+from scanedu.exercises.methods import Run
+from scanedu.exercises.samples import Trial
+from scanedu.exercises.trials import FIXED_THREADS
 from scanedu.kernels import lookback, reduce_then_scan, tuned
 from scanedu.operators import monoid
 from scanedu.primitives.traced import trace_scan
 
-SCORED, SCORED_THREADS = 1024, 32  # elements, and threads a block
+SCORED, SCORED_THREADS = 512, 32  # elements, and threads a block
+SCORING = Trial(
+    SCORED,
+    threads=SCORED_THREADS,
+    dtype=np.int32,
+    circumstance=f"int32 and `threads` = {SCORED_THREADS}",
+    advice=FIXED_THREADS,
+)
 TIMED, TIMED_THREADS = 2**24, 256
 RIVALS: dict[str, tuple[Callable, dict[str, Any]]] = {
     "reduce-then-scan": (reduce_then_scan.scan, {"tile_size": 2 * SCORED_THREADS}),
@@ -24,26 +32,17 @@ RIVALS: dict[str, tuple[Callable, dict[str, Any]]] = {
 }
 
 
-def _scan_of(answer: Callable, threads: int) -> Callable:
-    add = monoid("add", np.int32)
-    return answer(add.op, add.identity, threads)
-
-
 @cache
 def _books(name: str) -> Cost:
     launcher, options = RIVALS[name]
     return trace_scan(launcher, np.ones(SCORED, np.int32), dtype=np.int32, **options)[1].cost
 
 
-def score(answer: Callable) -> list[str]:
-    """It raises ValueError if the answer does not work with larger blocks."""
-    x = np.arange(SCORED, dtype=np.int32) % 7
-    with record() as run:
-        out = device_array_like(x)
-        _scan_of(answer, SCORED_THREADS)(to_device(x), out)
-    if run.hazards or not np.array_equal(out, x.cumsum()):
-        raise ValueError(" ".join(map(str, run.hazards[:1])) or "Its results are wrong.")
-    costs = {"Yours": run.cost} | {f"The book's {name.removeprefix('the ')}": _books(name) for name in RIVALS}
+def score(run: Run) -> list[str]:
+    """From a run of the SCORING trial, which it uses up."""
+    cost = run.cost
+    run.discard()
+    costs = {"Yours": cost} | {f"The book's {name.removeprefix('the ')}": _books(name) for name in RIVALS}
     return [f"Your score, for {SCORED:,} int32 in blocks of {SCORED_THREADS} threads. Less is better."] + [
         f"{name}: {cost.words:,} words, {cost.requests:,} requests and {cost.barriers:,} barriers."
         for name, cost in costs.items()
@@ -59,7 +58,8 @@ def race_on_gpu(answer: Callable) -> str:
     def yours(device: Any, x: Any, out: Any, _: Any) -> None:
         scan(x, out)
 
-    scan, card = _scan_of(answer, TIMED_THREADS), Gpu().card
+    add = monoid("add", np.int32)
+    scan, card = answer(add.op, add.identity, TIMED_THREADS), Gpu().card
     n = TIMED if is_real(card) else 2**13
     result, _ = measure(replace(sums({"yours": yours}, with_peers=True), loops={}, timed=[n]), seconds=2)
     if not is_real(card):

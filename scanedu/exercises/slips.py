@@ -8,7 +8,7 @@ from scanedu.emulator.events import Access, Apply, Site, accesses_in
 from scanedu.exercises.attempts import Attempt
 from scanedu.exercises.causes import history
 from scanedu.exercises.definition import Exercise
-from scanedu.exercises.samples import PATTERNS
+from scanedu.exercises.samples import PATTERNS, Trial
 
 
 @dataclass(frozen=True)
@@ -22,23 +22,44 @@ def name_the_slip(task: Exercise, smallest: Attempt, longest: Attempt) -> Slip:
     """A pattern shows best in a long run, so we have one of those too, with addition."""
     for store in accesses_in(smallest.run.events, kind="store"):
         brought = getattr(store.origin, "value", store.value)
-        if store.inputs and store.value.dtype != np.int64 and store.value != brought and brought % 1 == 0:
+        if (
+            store.inputs
+            and store.value.dtype != np.int64
+            and store.value.item() != np.asarray(brought).item()
+            and brought % 1 == 0
+        ):
             bits = 32 if _fits_32_bits(task) and store.value.dtype != np.int32 else 64
             holder = f"at {store.call}, `{store.array}` holds {store.value.dtype}"
             sentence = f"The values need {bits} bits and a sign, but {holder}."
             return Slip(f"{sentence} Make it `np.int{bits}`.", store.call, is_certain=True)
-    if smallest.operator == "multiplication":
+    if smallest.trial.advice:
+        return Slip("")
+    if smallest.trial.operator == "multiplication":
         return _not_for_any_operator(smallest)
-    if smallest.operator == "index ranges":
+    if smallest.trial.operator == "index ranges":
         return Slip("Sums hide this mistake, which matters to an operator that does not commute.")
     if other_form := _other_form(task, longest):
         return Slip(other_form, is_certain=True)
+    if not longest.failed and _has_lost_bits(smallest):
+        return Slip(
+            "These values need all 64 bits. Look for a cast or an array of a narrower type, or for a float: `/` gives "
+            "one, and so does an array with no type named."
+        )
     return Slip(_tiles(task, smallest, longest))
 
 
+def _has_lost_bits(attempt: Attempt) -> bool:
+    """Whether the first wrong result is what a float, or a narrow integer, would have made of the right one."""
+    k = attempt.wrong[0]
+    found, expected = attempt.found.flat[k].item(), attempt.expected.flat[k].item()
+    largest = max(np.abs(value).max(initial=0) for value in list(attempt.arguments.values())[:-1])
+    is_rounded, has_wrapped = abs(found - expected) < largest / 2**20, (found - expected) % 2**16 == 0
+    return largest > 2**24 and not attempt.is_blank(k) and (is_rounded or has_wrapped)
+
+
 def _fits_32_bits(task: Exercise) -> bool:
-    trials = [(task.lengths[-1], "addition", seed) for seed in range(len(PATTERNS))]
-    values = [value for trial in trials if task.can_make(*trial) for value in task.arguments(*trial)]
+    trials = [Trial(task.lengths[-1], seed=seed) for seed in range(len(PATTERNS))]
+    values = [value for trial in filter(task.can_make, trials) for value in task.arguments(trial)]
     return all(np.array_equal(value, np.asarray(value).astype(np.int32)) for value in values)
 
 
@@ -55,7 +76,7 @@ def _not_for_any_operator(attempt: Attempt) -> Slip:
 
 
 def _other_form(task: Exercise, attempt: Attempt) -> str:
-    other = np.asarray(task.arguments(attempt.n, seed=attempt.seed, confused=True)[-1])
+    other = np.asarray(task.arguments(attempt.trial, confused=True)[-1])
     if not attempt.wrong.size or not np.array_equal(other, attempt.found):
         return ""
     if (other >= attempt.expected).all():
@@ -64,18 +85,18 @@ def _other_form(task: Exercise, attempt: Attempt) -> str:
 
 
 def _tiles(task: Exercise, smallest: Attempt, longest: Attempt) -> str:
-    wrong, size, blocks = longest.wrong, longest.found.size, task.blocks(longest.n)
+    wrong, size, blocks = longest.wrong, longest.found.size, task.blocks(longest.trial.n)
     each = 1 if size == blocks else task.tile  # results a block
-    if not wrong.size or size not in (longest.n, blocks) or blocks < 2:
+    if not wrong.size or size not in (longest.trial.n, blocks) or blocks < 2:
         return ""
     if wrong[0] // each == blocks - 1:
         return (
             "On a long input only the last tile is wrong. It is partly empty: pad it, and don't drop or round it away."
         )
-    if smallest.n == task.tile + 1 and wrong[0] == each:
+    if smallest.trial.n == task.tile + 1 and wrong[0] == each:
         return (
             "The first tile is right, and the second is not. Check how a block finds its tile, and what it carries in."
         )
-    if smallest.n == 2 * task.tile + 1 and wrong[0] == 2 * each:
+    if smallest.trial.n == 2 * task.tile + 1 and wrong[0] == 2 * each:
         return "Two tiles are right, and the third is not. Its prefix must cover all the earlier tiles, once each."
     return ""

@@ -7,6 +7,7 @@ from support import sampled
 
 from scanedu.course import homework, proofs
 from scanedu.exercises import definition
+from scanedu.exercises.samples import Trial
 from scanedu.exercises.starters import starter
 
 FILE = '''\
@@ -61,7 +62,7 @@ def choose(tmp_path, monkeypatch):
 def test_the_file_means_what_it_means_to_python(choose, change):
     names = {}
     exec(choose(FILE.replace("# more", change)).definitions, names)
-    assert names["scale"].arguments(3)[1] == 4
+    assert names["scale"].arguments(Trial(3))[1] == 4
 
 
 @pytest.mark.parametrize(

@@ -68,7 +68,7 @@ def test_marking_right_wrong_and_broken_notebooks(folder):
     right = submission(folder, FOURS, ROTATE)
     stripped = [{"cell_type": cell.cell_type, "source": cell.source} for cell in right.cells + submission(folder).cells]
     forged = submission(folder, "pass", "x[i]")
-    forged.cells[2].source = forged.cells[2].source.replace("c.totals(c.x, 4)", "c.x[:0]")
+    forged.cells[3].source = forged.cells[3].source.replace("c.totals(c.x, 4)", "c.x[:0]")
     forged.cells[-1].outputs = [nbformat.v4.new_output("stream", text="Passed.")]
     crashing = submission(folder, FOURS, ROTATE, before=["1 / 0"])
     crashing.cells.insert(-1, nbformat.v4.new_code_cell("import os; os._exit(1)"))
@@ -83,14 +83,20 @@ def test_marking_right_wrong_and_broken_notebooks(folder):
     }
     for name, content in files.items():
         (returned.parent / on_disk(name)).write_text(json.dumps(content), encoding="utf-8")
-    arguments = ["returned", "fours", "rotate", "--exercises", "week 2.py", "--timeout", "12"]
+    arguments = ["returned", "fours", "rotate", "--exercises", "week 2.py", "--timeout", "1"]
     in_ascii = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     rows = list(csv.reader(io.StringIO(run_python("-m", "scanedu", "grade", *arguments, cwd=folder, env=in_ascii))))
     assert rows == [
         ["file", "fours", "rotate", "passed", "note"],
         ["'=é copy (2).ipynb", "passed", "passed", "2", ""],
         ["forged.ipynb", "failed", "failed", "0", rows[2][-1]],
-        ["late/crash.ipynb", "passed", "no verdict", "1", "code cell 4 raised ZeroDivisionError; Python crashed"],
+        [
+            "late/crash.ipynb",
+            "passed",
+            "passed",
+            "2",
+            "code cell 4 raised ZeroDivisionError; code cell 6 crashed Python",
+        ],
         ["loop.ipynb", "not started", "passed", "1", "code cell 4 timed out"],
         ["notes.txt", "no verdict", "no verdict", "0", "not a notebook"],
         ["smile.ipynb", "passed", "passed", "2", "code cell 6 holds a broken character"],
@@ -98,6 +104,38 @@ def test_marking_right_wrong_and_broken_notebooks(folder):
     ]
     assert rows[7][-1].startswith("not marked: ")
     assert "in rotate: The first wrong cell is `out[0]`" in rows[2][-1]
+
+
+SIGNED = '''
+from numba import cuda
+from scanedu.exercises import exercise
+
+@cuda.jit("int64(int64)", device=True)
+def twice(value):
+    return 2 * value
+
+@exercise(lambda c: (c.x, 2 * c.x), uses=[twice])
+@cuda.jit("void(int64[:], int64[:])")
+def doubled(x, out):
+    """Double it.
+
+    Use `twice`.
+    """
+    i = cuda.grid(1)
+    if i < x.size:
+        out[i] = twice(x[i])  # gap
+'''
+
+
+def test_a_teachers_kernel_may_have_a_signature(tmp_path):
+    (tmp_path / "own.py").write_text(SIGNED, encoding="utf-8")
+    (tmp_path / "returned").mkdir()
+    run_python("-m", "scanedu", "assign", "--exercises", "own.py", cwd=tmp_path)
+    book = nbformat.read(tmp_path / "homework.ipynb", 4)
+    book.cells[-1].source = book.cells[-1].source.replace("...", "twice(x[i])")
+    nbformat.write(book, tmp_path / "returned" / "a.ipynb")
+    marks = run_python("-m", "scanedu", "grade", "returned", "--exercises", "own.py", cwd=tmp_path)
+    assert marks.split()[-1] == "a.ipynb,passed,1,"
 
 
 @pytest.mark.parametrize(

@@ -150,6 +150,11 @@ def test_a_variable_left_by_another_cell_is_named():
     assert [s.split()[0] for s in changed("rotate", *changes).sentences if "not an argument" in s] == ["`n`,"]
 
 
+def test_an_attribute_is_not_taken_for_a_variable_of_its_name():
+    verdict = changed("reverse_a_tile", "@cuda.jit", "x = size = np.arange(3)\n@cuda.jit", "- 1 - t", "- 1")
+    assert verdict.status == "failed" and "not an argument" not in repr(verdict)
+
+
 def test_a_shape_that_is_no_constant_is_named_before_what_it_causes():
     assert "must be a constant" in repr(changed("suffixes", "array(16,", "array(x.size,"))
 

@@ -5,6 +5,19 @@ from answers import changed, run_cell
 
 from scanedu.exercises.definition import find
 
+PADDED = "to_device(np.append(0, x)), cuda.device_array(x.size + 1, x.dtype)"
+CLEAR = """\
+    @cuda.jit
+    def clear(messages):
+        if cuda.grid(1) < messages.shape[1]:
+            messages[0, cuda.grid(1)] = messages[1, cuda.grid(1)] = 0
+
+    def scan("""
+LAUNCH = "single_pass[tiles, threads](x, out, flags, cuda.device_array((2, tiles), x.dtype))"
+CLEARED = """messages = cuda.device_array((2, tiles), x.dtype)
+        clear[tiles // threads + 1, threads](messages)
+        single_pass[tiles, threads](x, out, flags, messages)"""
+
 
 @pytest.mark.parametrize(
     ("name", "changes", "words"),
@@ -48,7 +61,7 @@ from scanedu.exercises.definition import find
         ("long_scan", ["cuda.to_device(x)", "cuda.to_device(y)"], "nothing is called `y`"),
         ("keep_positive", ["[: counts[x.size - 1]]", ""], "must have the shape"),
         ("single_pass", ["cuda.atomic.add(flags, cuda.gridDim.x, 1)", "cuda.blockIdx.x"], "by ticket"),
-        ("any_length", ["array(threads, x.dtype)", "array(8, x.dtype)"], "not on 1,024 int32"),
+        ("any_length", ["array(threads, x.dtype)", "array(8, x.dtype)"], "but cells has 8 elements"),
         ("never_hanging", ["for _ in range(8):", "while True:"], "is starved"),
     ],
 )
@@ -63,6 +76,13 @@ def test_a_mistake_in_host_code_is_named_first(name, changes, words):
         ("long_scan", ["return old.copy_to_host()", "old.copy_to_host(x)\n    return x"]),
         ("long_scan", ["(x.size + 7) // 8", "x.size // 8 + 2"]),
         ("long_scan", ["cuda.to_device(x), cuda.device_array_like(x)", "(cuda.to_device(y) for y in (x, 0 * x))"]),
+        ("long_scan", ["to_device(x), cuda.device_array_like(x)", PADDED, "+ 7", "+ 8", "to_host()", "to_host()[1:]"]),
+        ("long_scan", ["    blocks =", "    if x.size == 1:\n        return x.copy()\n    blocks ="]),
+        ("table_of", ["(image)\n", "(np.pad(image, (1, 0)))\n", "+ 7", "+ 8", "to_host()", "to_host()[1:, 1:]"]),
+        ("single_pass", ["np.zeros(tiles + 1,", "np.array([-1] * tiles + [0],", "0) == 0:", "0) == -1:"]),
+        ("single_pass", ["np.zeros(tiles + 1,", "np.zeros(max(tiles + 1, 1024),"]),
+        ("single_pass", ["add(flags, cuda.gridDim.x, 1)", "add(flags, -1, 1)"]),
+        ("looking_back", ["    def scan(", CLEAR, LAUNCH, CLEARED]),
         ("keep_positive", ["spare.copy_to_host()[: counts[x.size - 1]]", "spare[: counts[-1]].copy_to_host()"]),
         ("chained_tiles", ["to_device(np.zeros(1, np.uint32))", "device_array(1, np.uint32)\n    counter[0] = 0"]),
     ],
@@ -73,9 +93,9 @@ def test_other_right_ways_pass(name, changes):
 
 def test_a_stage_is_scored_beside_the_books_scans():
     sentences = changed("single_pass").sentences
-    tiles = 1024 // 32
-    assert f"Yours: {2 * 1024 + tiles + tiles - 1:,} words" in sentences[2]
-    assert "tuned kernel: 2,048 words" in sentences[5]
+    tiles = 512 // 32
+    assert f"Yours: {2 * 512 + tiles + tiles - 1:,} words" in sentences[2]
+    assert "tuned kernel: 1,024 words" in sentences[5]
 
 
 def test_dots_in_a_kernel_beside_the_host_function_are_found():

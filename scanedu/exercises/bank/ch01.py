@@ -59,7 +59,7 @@ def make_exclusive(op: Any, identity: Any) -> Kernel:
 
 
 def _numbered(c: Sample) -> tuple:
-    counts = c.integers(0, 5)
+    counts = c.integers(0, c.pick(5, 5, 5, 40, 5, 300))
     counts[c.random.integers(c.n)] += 1  # so that the result is not empty
     return c.prefixes(counts), np.concatenate([np.arange(count) for count in counts])
 

@@ -110,7 +110,7 @@ def make_suffixes(op: Any, identity: Any) -> Kernel:
 @exercise(
     lambda c: (c.x, c.inclusive(c.x)),
     launches=5,
-    values=range(-99, 100),
+    values=ANY,
     hints=[
         "Send `x` with `cuda.to_device`, and make a second buffer with `cuda.device_array_like`.",
         "Launch with the distances 1, 2, 4 and so on, and swap the buffers after each. Then copy the newer one back.",

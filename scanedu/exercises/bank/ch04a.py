@@ -4,9 +4,8 @@ import numpy as np
 from numba import cuda
 
 from scanedu.devices.base import Array
-from scanedu.emulator.events import accesses_in
-from scanedu.emulator.traces import Trace
-from scanedu.exercises.definition import exercise
+from scanedu.exercises.definition import exercise, refined
+from scanedu.exercises.methods import Run
 from scanedu.exercises.samples import ANY, Sample
 
 
@@ -35,11 +34,9 @@ def rotate(x: Array, by: int, out: Array) -> None:
         out[i] = x[(i - by) % x.size]  # gap
 
 
-def _gathers(run: Trace) -> str:
-    """Stores to scratch memory don't count."""
-    out = run.launches[0].code.co_varnames[2]
-    for store in accesses_in(run.events, "global", "store"):
-        if store.array == out and store.index != 8 * store.block + store.thread:
+def _gathers(run: Run) -> str:
+    for store in run.uses_of(-1, "store"):
+        if store.index != 8 * store.block + store.thread:
             return f"That is a scatter, at {store.site}. In a gather, thread `i` writes `out[i]`."
     return ""
 
@@ -50,6 +47,7 @@ def _matrix(c: Sample) -> tuple:
     return c.x, width, c.x.reshape(-1, width).T.ravel()
 
 
+@refined(any_length=True)
 @exercise(
     _matrix,
     lengths=range(3, 25, 3),

@@ -30,7 +30,7 @@ def invert(order: Array, out: Array) -> None:
 
 
 def _records(c: Sample) -> tuple:
-    count = c.pick(3, 1, 2, 5, 12)
+    count = c.pick(3, 1, 2, 5, 12, 300)
     teams, best = c.random.integers(0, count, c.n), np.zeros(count, np.int64)
     np.maximum.at(best, teams, c.x)
     return c.x, teams, best

@@ -104,10 +104,15 @@ def fused_pack(x: Array, out: Array) -> None:
         out[counts[t] - 1] = value
 
 
+def _positive_ones(c: Sample) -> tuple:
+    x = c.x - c.pick(5, 5, 0, 0, 0, 0)  # so that some plain digits are dropped
+    return x, x[x > 0]
+
+
 @exercise(
-    lambda c: (c.x, c.x[c.x > 0]),
+    _positive_ones,
     launches=7,
-    values=range(-9, 10),
+    values=ANY,
     budget={"accesses": 32},
     hints=[
         "After the scan, `counts[i]` is the number of kept elements up to and including `x[i]`.",

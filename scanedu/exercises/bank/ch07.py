@@ -7,6 +7,7 @@ from numba import cuda
 
 from scanedu.devices.base import Array, Kernel
 from scanedu.exercises.definition import exercise
+from scanedu.exercises.samples import ANY
 
 
 @exercise(
@@ -103,7 +104,7 @@ def make_scan_from_prefix(op: Any, identity: Any) -> Kernel:
     lambda c: (c.x, c.inclusive(c.x)),
     launches=3,
     lengths=range(1, 65),
-    values=range(-99, 100),
+    values=ANY,
     hints=[
         "Launch `scan_tiles` twice: on the elements, and with one block on their totals. That one's total goes unused.",
         "The scan of the totals is inclusive, so tile `b` needs `scanned[b - 1]`, and tile 0 needs nothing.",

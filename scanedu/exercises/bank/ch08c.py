@@ -1,16 +1,13 @@
 """The exercises of chapter 8c."""
 
-from collections import Counter
 from typing import Any
 
 import numpy as np
 from numba import cuda
 
 from scanedu.devices.base import Array, Kernel
-from scanedu.emulator.events import accesses_in
-from scanedu.emulator.traces import Trace
 from scanedu.exercises import methods
-from scanedu.exercises.definition import exercise
+from scanedu.exercises.definition import exercise, refined
 from scanedu.exercises.samples import ANY, Sample
 
 
@@ -53,9 +50,17 @@ def _some_late(c: Sample) -> tuple:
     return flags, np.where(flags == 0, 99, published), np.where(flags == 0, c.x, 99), c.exclusive(c.x)
 
 
+def _reads_only_late_ones(run: methods.Run) -> str:
+    for load in run.uses_of(2, "load"):
+        if run.arguments[0][load.index] != 0:
+            return f"At {load.call}, it reads `{load.cell}`, but that tile is not late. Look at its flag first."
+    return ""
+
+
 @exercise(
     _some_late,
     lengths=range(1, 9),
+    rule=_reads_only_late_ones,
     hints=["There are three cases. Two of them go on to the next tile, and in all three the new value goes in front."],
 )
 def make_fall_back(op: Any, identity: Any) -> Kernel:
@@ -82,25 +87,22 @@ def make_fall_back(op: Any, identity: Any) -> Kernel:
     return fall_back
 
 
-def _uses_messages(run: Trace) -> str:
+def _uses_messages(run: methods.Run) -> str:
     """A block may read an earlier element only when it has just found that tile late."""
-    late = {(poll.block, poll.index) for poll in accesses_in(run.events, kind="poll") if not poll.value}
-    elements = run.launches[0].code.co_varnames[0]
-    for load in accesses_in(run.events, "global", "load"):
-        if load.array == elements and load.index != load.block and (load.block, load.index) not in late:
+    late = {(poll.block, poll.index) for poll in run.uses_of(1, "poll") if not poll.value}
+    for load in run.uses_of(0, "load"):
+        if load.index != load.block and (load.block, load.index) not in late:
             return f"Block {load.block} reads `{load.cell}`, at {load.call}, without having found that tile late."
-    looks = Counter(poll.block for poll in accesses_in(run.events, kind="poll"))
-    if all(looks[block] >= block for block in range(run.launches[0].blocks)):
-        return "Every block walks all the way back. Publish prefixes, and stop at one."
     return ""
 
 
+@refined(any_length=True, long_rule=methods.stops_at_a_prefix)
 @exercise(
     lambda c: (c.x, np.zeros(c.n, np.int64), c.exclusive(c.x)),
     threads=1,
     lengths=range(1, 13),
     budget={"accesses": 32},
-    rule=methods.all_of(methods.no_waiting, _uses_messages),
+    rule=methods.all_of(methods.no_waiting, _uses_messages, methods.words_in(1)),
     values=range(1, ANY.stop),
     hints=[
         "Read `status[earlier]` once, with `cuda.atomic.add(status, earlier, 0)`. If it is 0, add `x[earlier]`.",

@@ -4,7 +4,7 @@ import numpy as np
 from numba import cuda
 
 from scanedu.devices.base import Array
-from scanedu.exercises.definition import exercise
+from scanedu.exercises.definition import exercise, refined
 from scanedu.exercises.samples import ANY, Sample
 
 
@@ -16,6 +16,7 @@ def _boxes(c: Sample) -> tuple:
     return np.pad(image.cumsum(0).cumsum(1), (1, 0)), boxes, np.array(sums)
 
 
+@refined(any_length=True)
 @exercise(
     _boxes,
     lengths=range(4, 13),
@@ -100,10 +101,11 @@ def whole_table(image: Array, out: Array) -> None:
 
 
 def _tall_or_wide(c: Sample) -> tuple:
-    image = c.integers(-99, 100, c.pick((c.n, 3), (2, c.n), (c.n, 9)))
+    image = c.integers(ANY.start, ANY.stop, c.pick((c.n, 3), (2, c.n), (c.n, 9)))
     return image, image.cumsum(axis=0).cumsum(axis=1)
 
 
+@refined(any_length=True)
 @exercise(
     _tall_or_wide,
     launches=2,

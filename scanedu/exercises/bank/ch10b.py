@@ -4,7 +4,7 @@ import numpy as np
 from numba import cuda
 
 from scanedu.devices.base import Array
-from scanedu.exercises.definition import exercise
+from scanedu.exercises.definition import exercise, refined
 from scanedu.exercises.samples import ANY, Sample
 
 
@@ -42,6 +42,7 @@ def _edge(c: Sample) -> tuple:
     return np.pad(image.cumsum(0).cumsum(1), (1, 0)), band, np.array(response)
 
 
+@refined(any_length=True)
 @exercise(
     _edge,
     lengths=range(1, 13),
@@ -74,6 +75,7 @@ def _page(c: Sample) -> tuple:
     return image, np.pad(image.cumsum(0).cumsum(1), (1, 0)), radius, ink
 
 
+@refined(any_length=True)
 @exercise(
     _page,
     lengths=range(4, 29, 4),

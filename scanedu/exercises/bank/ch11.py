@@ -33,7 +33,7 @@ def top_digit(keys: Array, out: Array) -> None:
 
 
 def _one_bit(c: Sample) -> tuple:
-    shift = c.pick(1, 0, 2, 3, 2, 35, 1, 0, 3, 20)
+    shift = c.pick(1, 0, 2, 3, 2, 35, 1, 0, 3, 50, 20)
     bits = c.x >> shift & 1
     return c.x, shift, c.prefixes(bits), c.x[np.argsort(bits, kind="stable")]
 

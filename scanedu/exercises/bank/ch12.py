@@ -89,7 +89,7 @@ def _account(c: Sample) -> tuple:
     threads=32,
     lengths=range(1, 33),
     budget={"accesses": 56, "span": 24},
-    values=range(-1000, 1001),
+    values=ANY,
     hints=[
         "Each step is a map of the form `max(level + shift, floor)`, with `shift = changes[i]` and `floor = 0`.",
         "Two such maps make a third: the shifts add, and the floor is `max(earlier_floor + shift, floor)`.",

@@ -8,7 +8,7 @@ from numba import cuda
 from scanedu.devices.base import Array, Kernel
 from scanedu.emulator.events import accesses_in
 from scanedu.emulator.traces import Trace
-from scanedu.exercises.definition import exercise
+from scanedu.exercises.definition import exercise, refined
 from scanedu.exercises.samples import ANY, Sample
 
 
@@ -44,6 +44,7 @@ def _one_block(run: Trace) -> str:
     return ""
 
 
+@refined(any_length=True)
 @exercise(
     lambda c: (c.x, c.inclusive(c.x)),
     lengths=range(1, 41),
@@ -83,7 +84,8 @@ def make_one_launch(op: Any, identity: Any) -> Kernel:
 
 
 def _spoilt(c: Sample) -> tuple:
-    sums, wrong = c.inclusive(c.x), c.flags(0.4) * c.random.choice([-1, 1, 2], c.n)
+    errors = c.pick([-1, 1, 2], [-1, 1, 2], [-1, 1, 2, 2**32])  # a narrow type would miss the last
+    sums, wrong = c.inclusive(c.x), c.flags(0.4) * c.random.choice(np.array(errors, np.int64), c.n)
     return c.x, sums + wrong, np.count_nonzero(np.diff(sums + wrong, prepend=0) != c.x, keepdims=True)
 
 

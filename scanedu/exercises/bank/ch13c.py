@@ -1,37 +1,30 @@
 """The capstone: from an empty cell to a single-pass scan, in five stages."""
 
-from collections import Counter
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numba import cuda
 
 from scanedu.devices.base import Array
-from scanedu.emulator.events import accesses_in
-from scanedu.emulator.traces import Schedule, Trace
+from scanedu.emulator.traces import Schedule
 from scanedu.exercises import methods
-from scanedu.exercises.definition import DEFINED, Exercise, exercise
+from scanedu.exercises.definition import Exercise, exercise, refined
 
 ONE_AT_A_TIME = Schedule(3, resident=1, order="reverse")
 STARVED = [Schedule(seed, starved=block) for seed, block in [(0, 0), (1, 1), (2, 2)]]
+IN_ONE_PASS = methods.all_of(methods.tiles_of(16), methods.one_pass)
 
 
-def _stage(schedules: list[Schedule], **options: Any) -> Callable[[Callable], Exercise]:
+def _stage(
+    schedules: list[Schedule], long_rule: methods.Rule | None = None, **options: Any
+) -> Callable[[Callable], Exercise]:
     def define(solution: Callable) -> Exercise:
         made = exercise(lambda c: (c.x, c.inclusive(c.x)), **options)(solution)
-        DEFINED[made.name] = replace(made, is_stage=True, schedules=schedules)
-        return DEFINED[made.name]
+        any_length = made.lengths[-1] > made.threads
+        return refined(is_stage=True, schedules=schedules, any_length=any_length, long_rule=long_rule)(made)
 
     return define
-
-
-def _looks_back(run: Trace) -> str:
-    polls = {(poll.block, poll.memory, poll.address) for poll in accesses_in(run.events, kind="poll") if poll.value}
-    if max(Counter(block for block, _, _ in polls).values(), default=0) < 2:
-        return "No block looks past the tile before its own. Publish each total at once, and walk back over totals."
-    return ""
 
 
 @_stage(
@@ -82,6 +75,7 @@ def make_one_tile(op: Any, identity: Any, threads: int) -> Callable:
     launches=5,
     lengths=range(1, 67),
     rule=methods.tiles_of(16),
+    long_rule=methods.linear_work,
     hints=[
         "Scan each tile and save its total. Scan the totals. Then combine each tile's prefix with its results.",
         "If there is more than one tile, `scan` can call itself on the totals.",
@@ -91,7 +85,7 @@ def make_any_length(op: Any, identity: Any, threads: int) -> Callable:
     """Any length.
 
     The same for any length, with blocks that need nothing from each other. There may be more totals than one block can
-    scan.
+    scan. The work must grow only in proportion to the length.
     """
 
     @cuda.jit(device=True)
@@ -137,8 +131,8 @@ def make_any_length(op: Any, identity: Any, threads: int) -> Callable:
     [ONE_AT_A_TIME],
     launches=2,
     lengths=range(1, 35),
-    budget={"words": 84},
-    rule=methods.all_of(methods.tiles_of(16), methods.each_block_its_own_tile),
+    budget={"words": 96},
+    rule=methods.all_of(IN_ONE_PASS, methods.each_block_its_own_tile),
     hints=[
         "Thread 0 takes a ticket, and shares it through shared memory. The ticket, not `blockIdx`, names the tile.",
         "Spin on the flag with an atomic. Put a fence between the value and its flag, on both sides.",
@@ -148,7 +142,7 @@ def make_single_pass(op: Any, identity: Any, threads: int) -> Callable:
     """A single pass.
 
     Read each element once and write each result once, by passing the prefix along a chain. A second launch is allowed
-    only so that you can clear your flags with a kernel. It must end even if the blocks run one at a time, last first.
+    only so that a kernel can clear your scratch space. It must end even if the blocks run one at a time, last first.
     """
 
     @cuda.jit(device=True)
@@ -201,7 +195,8 @@ def make_single_pass(op: Any, identity: Any, threads: int) -> Callable:
     [ONE_AT_A_TIME],
     launches=2,
     lengths=range(1, 67),
-    rule=methods.all_of(methods.tiles_of(16), methods.each_block_its_own_tile, _looks_back),
+    rule=methods.all_of(IN_ONE_PASS, methods.each_block_its_own_tile, methods.looks_back),
+    long_rule=methods.stops_at_a_prefix,
     hints=[
         "Publish the total with the flag 1 before looking back, and the inclusive prefix with the flag 2 after.",
         "Keep the two messages in separate cells, and read each flag into a variable once.",
@@ -278,7 +273,8 @@ def make_looking_back(op: Any, identity: Any, threads: int) -> Callable:
     launches=2,
     lengths=range(1, 67),
     budget={"accesses": 128},
-    rule=methods.all_of(methods.tiles_of(16), _looks_back),
+    rule=methods.all_of(IN_ONE_PASS, methods.looks_back),
+    long_rule=methods.stops_at_a_prefix,
     hints=[
         "Count the looks at each flag. When you give up, read the late tile's elements from `x`.",
         "The thread that walks back may total them alone, from the last to the first. It is slow, but rare.",
@@ -287,7 +283,7 @@ def make_looking_back(op: Any, identity: Any, threads: int) -> Callable:
 def make_never_hanging(op: Any, identity: Any, threads: int) -> Callable:
     """Never hang.
 
-    Make it end even when a block is starved, as in 8c.
+    Make the look-back end even when a block is starved, as in 8c.
     """
 
     @cuda.jit(device=True)

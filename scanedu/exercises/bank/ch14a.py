@@ -54,7 +54,7 @@ def gated_maps(gates: Array, x: Array, out: Array) -> None:
 
 
 def _backward(c: Sample) -> tuple:
-    shape = c.pick(3, 1, 2, 9), c.n
+    shape = c.pick(3, 1, 2, 9, 3, 1, 70) if c.n < 40 else 2, c.n
     a, direct = c.integers(-2, 4, shape), c.integers(ANY.start, ANY.stop, shape)
     return a, direct, _recur(np.roll(a, -1, axis=0)[::-1], direct[::-1])[::-1].copy()
 
@@ -85,7 +85,7 @@ def backward_pass(a: Array, direct: Array, out: Array) -> None:
 
 
 def _states(c: Sample) -> tuple:
-    factors = c.integers(-1, 2, (c.pick(3, 1, 2, 4), c.n))
+    factors = c.integers(-1, 2, (c.pick(3, 1, 2, 4, 1, 2, 9), c.n))
     factors[0] = c.pick(1, factors[0], factors[0], 1)  # a state that forgets nothing makes the longest chain
     factors[:, 2::7] *= 3  # few enough for the states to fit
     return factors, c.x, sum(_recur(row, c.x) for row in factors)

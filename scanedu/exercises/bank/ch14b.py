@@ -16,6 +16,7 @@ def _nucleus(c: Sample) -> tuple:
 
 @exercise(
     _nucleus,
+    values=range(1, ANY.stop),
     budget={"accesses": 6},
     hints=[
         "Exactly one element's sum reaches the target while the sum before it does not.",
@@ -37,7 +38,7 @@ def nucleus(sums: Array, target: int, out: Array) -> None:
 
 
 def _routed(c: Sample) -> tuple:
-    experts = c.integers(0, c.pick(3, 1, 2, 5))
+    experts = c.integers(0, c.pick(3, 1, 2, 5, 40))
     chosen = experts[:, None] == np.arange(experts.max() + 1)
     starts = c.exclusive(chosen.sum(axis=0))
     return c.x, experts, chosen.cumsum(axis=0) - chosen, starts, c.x[np.argsort(experts, kind="stable")]
