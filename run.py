@@ -7,6 +7,7 @@ python run.py lab [JUPYTERLAB OPTIONS]       open the chapters in JupyterLab
 
 import argparse
 import hashlib
+import mimetypes
 import os
 import platform
 import subprocess
@@ -46,8 +47,13 @@ def install() -> None:
     stamp.write_text(wanted, encoding="utf-8")
 
 
+class Handler(server.SimpleHTTPRequestHandler):
+    # Python's own table. Windows' registry may call a script plain text, and then a browser won't run it.
+    extensions_map = mimetypes.MimeTypes().types_map[True]
+
+
 def serve(port: int) -> None:
-    handler = partial(server.SimpleHTTPRequestHandler, directory=str(ROOT / "_build" / "html"))
+    handler = partial(Handler, directory=str(ROOT / "_build" / "html"))
     try:
         site = server.ThreadingHTTPServer(("127.0.0.1", port), handler)
     except (OSError, OverflowError) as error:

@@ -1,31 +1,39 @@
 // Turns an exercise's printed starter into an editor with a checker.
 
+import { workReminder } from "./backup.js";
+import { CHECK_SECONDS } from "./python.js";
 import { load, save } from "./storage.js";
-import { answerKey, verdictKey } from "./work.js";
+import { answerKey, keepVerdict, latestPass, latestVerdict, verdictOn } from "./work.js";
 import { Workbench } from "./workbench.js";
 
 const HEADINGS = { passed: "Passed.", failed: "Failed.", "not started": "Not started." };
-const SECONDS = 60; // for one check
 
-// An animation is too large to keep, so it comes back only with the next check.
 function keep(name, verdict) {
   if (load(answerKey(name)) === null) save(answerKey(name), verdict.source);
-  save(verdictKey(name), { ...verdict, scene: null });
+  keepVerdict(name, verdict);
 }
 
 export async function setUp(element) {
   const name = element.dataset.exercise;
   const printed = element.querySelector(".printed");
+  const original = printed.querySelector("pre").textContent.trimEnd();
   const bench = new Workbench(printed, {
     key: answerKey(name),
-    original: printed.querySelector("pre").textContent.trimEnd(),
+    original,
     label: `Your answer to ${element.dataset.title}`,
     action: "Check",
     headings: HEADINGS,
+    reminder: workReminder(() => (load(answerKey(name)) ?? original) !== original),
     request: () => ({ exercise: name }),
-    seconds: SECONDS,
+    seconds: CHECK_SECONDS,
+    passedText: () => latestPass(name)?.source,
     onVerdict: (verdict) => keep(name, verdict),
+    onRestore: () => showKept(),
   });
-  const kept = load(verdictKey(name));
-  if (kept) await bench.show(kept).catch(() => save(verdictKey(name), null));
+
+  async function showKept() {
+    const kept = verdictOn(name, bench.editor.text()) ?? latestVerdict(name);
+    if (kept) await bench.show(kept).catch(() => bench.say("The last verdict can't be shown. Press Check again."));
+  }
+  await showKept();
 }

@@ -9,9 +9,10 @@ async function fetchParts() {
   return response.json();
 }
 
-// `answers` maps an exercise's name to its text.
-export async function notebookOf(answers) {
+// `answers` maps an exercise's name to its text. `progress` travels in the metadata, which the marker never reads.
+export async function notebookOf(answers, progress) {
   const { notebook, exercises } = await fetchParts();
+  notebook.metadata.scanedu = progress;
   for (const { name, functionName, task, cell } of exercises) {
     if (!answers.has(name)) continue;
     const source = `${answers.get(name)}\n\n\n${checkLine(name, functionName)}`;
@@ -21,12 +22,13 @@ export async function notebookOf(answers) {
 }
 
 // An answer is a cell that ends in its `check` line. Those of the book's solutions don't.
-export function answersIn(text) {
+export function readNotebook(text) {
+  const { cells, metadata } = JSON.parse(text);
   const answers = new Map();
-  for (const cell of JSON.parse(text).cells) {
+  for (const cell of cells) {
     const source = [cell.source].flat().join("").replace(/\r\n?/g, "\n");
     const found = cell.cell_type === "code" && CHECK_LINE.exec(source);
     if (found && source.slice(0, found.index).trim()) answers.set(found[1], source.slice(0, found.index));
   }
-  return answers;
+  return { answers, progress: metadata?.scanedu };
 }

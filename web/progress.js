@@ -1,16 +1,15 @@
 // The progress page: what is done, and the reader's work as a file.
 
+import { counted, downloadWork, EXERCISES, hasWork, loadWork, WORK } from "./backup.js";
 import { book } from "./built/book.js";
-import { download, html } from "./built/dom.js";
-import { answersIn, notebookOf } from "./notebook.js";
-import { isSaved, load, onChange, save } from "./storage.js";
-import { addressOf, answerKey, countPassed, quizKey, statusOf } from "./work.js";
+import { html } from "./built/dom.js";
+import { ask, CHECK_SECONDS } from "./python.js";
+import { reminder } from "./reminder.js";
+import { load, onChange } from "./storage.js";
+import { addressOf, answerKey, countPassed, keepVerdict, quizKey, statusOf } from "./work.js";
 
 const SIGNS = { passed: "✓", failed: "✗", edited: "✎", "not started": "○" };
 const WORDS = { passed: "passed", failed: "failed", edited: "not checked yet", "not started": "not started" };
-const EXERCISES = book.chapters.flatMap((chapter) => chapter.exercises);
-
-const counted = (number, thing) => `${number} ${thing}${number === 1 ? "" : "s"}`;
 
 function exerciseItem(chapter, { name, title }) {
   const status = statusOf(name);
@@ -44,62 +43,63 @@ function overview() {
   ];
 }
 
-function ownAnswers() {
-  const pairs = EXERCISES.map(({ name, starter }) => [name, load(answerKey(name)) ?? starter, starter]);
-  return new Map(pairs.filter(([, text, starter]) => text !== starter));
-}
+const isUnchecked = (name) => statusOf(name) === "edited";
+const unchecked = () => EXERCISES.map(({ name }) => name).filter(isUnchecked);
 
-async function downloadWork() {
-  const answers = ownAnswers();
-  if (!answers.size) return "There is no answer to download yet.";
+// Gives false if Python did not start, in which case no other check will.
+async function checkOne(name) {
+  const source = load(answerKey(name));
+  let timer;
+  const onStart = () => (timer = setTimeout(() => job.stop("It takes too long."), CHECK_SECONDS * 1000));
+  const job = ask({ exercise: name, source }, { onStart, onPrint() {} });
   try {
-    download("my-scan-work.ipynb", "application/x-ipynb+json", await notebookOf(answers));
-  } catch (error) {
-    return `The notebook could not be made (${error.message}). Check your connection, and try again.`;
-  }
-  return `The notebook has ${counted(answers.size, "answer")}.`;
-}
-
-async function loadWork(file) {
-  let found;
-  try {
-    found = answersIn(await file.text());
+    keepVerdict(name, { ...JSON.parse(await job.reply), source });
   } catch {
-    return `${file.name} is not a notebook. Nothing has changed.`;
+    return timer !== undefined;
+  } finally {
+    clearTimeout(timer);
   }
-  const offered = EXERCISES.filter(({ name, starter }) => found.has(name) && found.get(name) !== starter);
-  if (!offered.length) return `${file.name} has no answer to this book's exercises. Nothing has changed.`;
+  return true;
+}
 
-  const own = ownAnswers();
-  const clashing = offered.filter(({ name }) => own.has(name) && own.get(name) !== found.get(name));
-  const titles = clashing.map(({ title }) => title).join("\n");
-  const question = `Replace your answers to these with the notebook's? Cancel keeps yours, and loads the rest.\n\n${titles}`;
-  const kept = !clashing.length || confirm(question) ? [] : clashing;
-  const taken = offered.filter((exercise) => !kept.includes(exercise));
-  for (const { name } of taken) save(answerKey(name), found.get(name));
-  if (!taken.every(({ name }) => isSaved(answerKey(name)))) {
-    return "The browser's storage is full or blocked, so not all the answers could be loaded. Keep the notebook.";
+async function checkAll(names, say) {
+  for (const [k, name] of names.entries()) {
+    say(`Checking ${k + 1} of ${names.length}…`);
+    if (isUnchecked(name) && !(await checkOne(name))) return say("Python could not be loaded. Check your connection.");
   }
-  const remark = kept.length ? `, and kept ${kept.length} of yours` : "";
-  return `Loaded ${counted(taken.length, "answer")}${remark}. Each gets its tick when you check it.`;
+  const left = names.filter(isUnchecked).length;
+  say(left ? `${counted(left, "check")} did not end. Look for an endless loop.` : "");
 }
 
 export function setUp(element) {
   const status = html("p", { role: "status" });
-  const report = async (outcome) => (status.textContent = await outcome);
+  const checking = html("p", { "aria-live": "polite" });
+  const check = (names) => book.downloads && checkAll(names, (text) => (checking.textContent = text));
+
   const chooser = html("input", { type: "file", accept: ".ipynb,.json", hidden: "", "aria-label": "A notebook" });
   chooser.onchange = async () => {
-    await report(loadWork(chooser.files[0]));
+    const { said, taken } = await loadWork(chooser.files[0]);
+    status.textContent = said;
     chooser.value = ""; // or the same file could not be chosen again
+    check(taken.filter(isUnchecked));
   };
+  const saveFile = async () => (status.textContent = await downloadWork());
+  const checkButton = html("button", { type: "button", onclick: () => check(unchecked()) }, "Check the unchecked");
   const buttons = html(
     "div",
     { class: "buttons" },
-    html("button", { type: "button", class: "primary", onclick: () => report(downloadWork()) }, "Download my work"),
+    html("button", { type: "button", class: "primary", onclick: saveFile }, "Download my work"),
     html("button", { type: "button", onclick: () => chooser.click() }, "Load my work"),
+    checkButton,
     chooser,
   );
-  const list = html("div", {}, overview());
-  onChange(() => list.replaceChildren(...overview()));
-  element.replaceChildren(buttons, status, list);
+
+  const list = html("div");
+  const update = () => {
+    list.replaceChildren(...overview());
+    checkButton.hidden = !book.downloads || !unchecked().length;
+  };
+  update();
+  onChange(update);
+  element.replaceChildren(buttons, reminder({ key: WORK, hasWork }), status, checking, list);
 }

@@ -1,5 +1,7 @@
 // One Python for the page. It lives in a worker, so that it can be stopped whatever it is doing.
 
+export const CHECK_SECONDS = 120; // after which the check of an exercise is stopped
+
 const jobs = []; // only the first is ever running
 const watchers = new Set();
 let worker = null;

@@ -1,5 +1,6 @@
 // Keeps the answers to a chapter's quiz, each under its question's text.
 
+import { workReminder } from "./backup.js";
 import { book } from "./built/book.js";
 import { load, save, storageWarning } from "./storage.js";
 import { isAt, quizKey } from "./work.js";
@@ -20,7 +21,7 @@ export function keepQuiz() {
   if (!quiz || !chapter) return;
   const key = quizKey(chapter);
   const forms = [...quiz.shadowRoot.querySelectorAll("form")];
-  quiz.after(storageWarning(key));
+  quiz.after(storageWarning(key), workReminder(() => load(key) !== null));
 
   for (const form of forms) {
     restore(form, load(key)?.answers?.[questionOf(form)]?.values);

@@ -1,10 +1,13 @@
 // What is stored of an exercise and of a quiz, and how far the reader has come.
 
-import { load, SITE } from "./storage.js";
+import { load, save, SITE } from "./storage.js";
 
 export const answerKey = (name) => `answer:${name}`; // the text in the editor
-export const verdictKey = (name) => `verdict:${name}`; // the latest verdict, with the text that it judged
+export const asideKey = (key) => `aside:${key}`; // the text that a button or a loaded file has last replaced
+export const downloadKey = (key) => `downloaded:${key}`; // when that was last saved as a file
 export const quizKey = (chapter) => `quiz:${chapter.page}`; // {total, answers: {question: {values, right}}}
+const verdictKey = (name) => `verdict:${name}`; // the latest verdict, with the text that it judged
+const passKey = (name) => `pass:${name}`; // the latest that passed, once another has taken its place
 
 export const addressOf = (chapter) => new URL(chapter.path, SITE);
 
@@ -14,12 +17,30 @@ export function isAt(chapter, address) {
   return bare(addressOf(chapter)) === bare(address);
 }
 
+const verdictsOf = (name) => [load(verdictKey(name)), load(passKey(name))].filter(Boolean);
+
+export const latestVerdict = (name) => load(verdictKey(name));
+export const latestPass = (name) => verdictsOf(name).find(({ status }) => status === "passed");
+export const verdictOn = (name, text) => verdictsOf(name).find(({ source }) => source === text);
+
+// A slow check may end after another tab has changed the answer, and checked that. It must not replace that verdict.
+export function keepVerdict(name, verdict) {
+  const kept = { ...verdict, scene: null }; // an animation is too large, so it comes back only with the next check
+  const answer = load(answerKey(name));
+  if (verdict.source !== answer && verdictOn(name, answer)) {
+    if (verdict.status === "passed" && statusOf(name) !== "passed") save(passKey(name), kept);
+    return;
+  }
+  const pass = latestPass(name);
+  save(passKey(name), verdict.status === "passed" || pass?.source === verdict.source ? null : (pass ?? null));
+  save(verdictKey(name), kept);
+}
+
 // "passed", "failed", "edited" if no verdict is about the present text, or "not started".
 export function statusOf(name) {
   const answer = load(answerKey(name));
-  const verdict = load(verdictKey(name));
   if (answer === null) return "not started";
-  return verdict?.source === answer ? verdict.status : "edited";
+  return verdictOn(name, answer)?.status ?? "edited";
 }
 
 export const countPassed = (chapter) => chapter.exercises.filter(({ name }) => statusOf(name) === "passed").length;

@@ -3,15 +3,16 @@
 import { html } from "./built/dom.js";
 import { makeEditor } from "./editor.js";
 import { ask, warmUp } from "./python.js";
-import { load, onChange, save, storageWarning } from "./storage.js";
+import { isSaved, load, onChange, save, storageWarning } from "./storage.js";
 import { drawAnimation, drawVerdict } from "./verdict.js";
+import { asideKey } from "./work.js";
 
 const MODIFIER = /Mac|iPhone|iPad/.test(navigator.platform) ? "⌘" : "Ctrl";
 const OLD = "This is about an earlier version of your code.";
 
 // Its options: the storage `key` of the text, the `original` text, the editor's `label`, the `action` on the main
-// button, the `headings` of a verdict, `request()` for Python, and optionally `seconds`, `onStart`, `onPrint` and
-// `onVerdict`.
+// button, the `headings` of a verdict, a `reminder` to show below it, `request()` for Python, and optionally `seconds`,
+// `passedText()`, `onStart`, `onPrint`, `onVerdict` and `onRestore`.
 export class Workbench {
   constructor(place, options) {
     this.options = options;
@@ -24,6 +25,9 @@ export class Workbench {
     this.stopButton = button("Stop", () => this.job?.stop("Stopped."));
     this.stopButton.disabled = true;
     this.buttons = html("div", { class: "buttons" }, this.goButton, this.stopButton, button("Reset", () => this.reset()));
+    this.asideButton = button("Bring back my version", () => this.restore(load(asideKey(options.key))));
+    this.passedButton = button("Bring back my passed answer", () => this.restore(this.passedText()));
+    this.buttons.append(this.asideButton, this.passedButton);
     const keys = html("small", {}, `${MODIFIER}+Enter: ${options.action}. Esc, then Tab: leave the editor.`);
     this.bar = html("progress", { hidden: "", "aria-label": "Loading Python" });
     this.status = html("span", { role: "status" });
@@ -35,14 +39,29 @@ export class Workbench {
     const frame = html("div", { class: "editor", onfocusin: () => this.prepare() });
     const controls = html("div", { class: "controls" }, this.buttons, keys);
     const state = html("div", { class: "state" }, this.bar, this.status);
-    place.replaceWith(html("div", { class: "scanedu-workbench" }, frame, controls, state, storageWarning(options.key), this.result));
+    const warning = storageWarning(options.key);
+    const parts = [frame, controls, state, warning, this.result, options.reminder];
+    place.replaceWith(html("div", { class: "scanedu-workbench" }, parts));
     this.editor = makeEditor(frame, {
       value: this.storedText(),
       label: options.label,
       onEdit: () => this.edited(),
       onSubmit: () => this.go(),
     });
+    this.offerWaysBack();
     onChange(() => this.followOtherTab());
+    onChange(() => this.offerWaysBack());
+  }
+
+  passedText() {
+    return this.options.passedText?.();
+  }
+
+  offerWaysBack() {
+    const aside = load(asideKey(this.options.key));
+    const isWorthOffering = (text) => typeof text === "string" && text !== this.storedText();
+    this.passedButton.hidden = !isWorthOffering(this.passedText());
+    this.asideButton.hidden = !isWorthOffering(aside) || aside === this.passedText();
   }
 
   storedText() {
@@ -61,8 +80,23 @@ export class Workbench {
 
   reset() {
     if (this.editor.text() === this.options.original) return;
-    this.editor.replace(this.options.original);
-    this.say(`${MODIFIER}+Z brings your version back.`);
+    this.exchangeFor(this.options.original);
+  }
+
+  restore(text) {
+    this.exchangeFor(text);
+    this.options.onRestore?.();
+  }
+
+  // What the editor holds is put aside first, so that it outlasts the page.
+  exchangeFor(text) {
+    const key = asideKey(this.options.key);
+    const present = this.editor.text();
+    const needsKeeping = present !== this.options.original && present !== this.passedText();
+    if (needsKeeping) save(key, present);
+    else if (load(key) === text) save(key, null);
+    this.editor.replace(text);
+    this.say(isSaved(key) ? "" : `Your version could not be kept. ${MODIFIER}+Z brings it back.`);
   }
 
   say(text) {
