@@ -1,6 +1,7 @@
 """Answers to try: the solutions, changed by hand or mechanically, and run as a notebook runs them."""
 
 import inspect
+import random
 import tomllib
 
 import numpy as np
@@ -55,3 +56,9 @@ def repeated_lines(task):
     earlier = stages[: stages.index(task)] if task.is_stage else []
     seen = {line for stage in earlier for line in lines_by_function(stage)}
     return {number for number, line in enumerate(lines_by_function(task), 1) if line in seen}
+
+
+def wrong(task):
+    """A mutant of the solution."""
+    sources = mutants_of(task)
+    return sources[random.Random(task.name).choice(sorted(sources.keys() - LISTED))]

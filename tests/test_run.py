@@ -1,6 +1,7 @@
 """run.py, with the slow installing replaced by a note that it was asked for."""
 
 import importlib.util
+import mimetypes
 import shutil
 import tomllib
 
@@ -38,6 +39,14 @@ def test_an_interrupted_or_outdated_install_is_done_again(run):
     (run.ROOT / "requirements.txt").write_text("numpy", encoding="utf-8")
     run.install()
     assert len(calls) == 2
+
+
+def test_the_server_takes_no_types_from_the_system(run, monkeypatch):
+    for extension in (".js", ".css", ".wasm"):
+        monkeypatch.setitem(mimetypes.types_map, extension, "text/plain")  # as Windows' registry may have it
+    handler = object.__new__(run.Handler)
+    assert handler.guess_type("web/main.js").endswith("/javascript")
+    assert (handler.guess_type("web.css"), handler.guess_type("a.wasm")) == ("text/css", "application/wasm")
 
 
 @pytest.mark.parametrize("version", [(3, 10, 0), (3, 15, 0)])

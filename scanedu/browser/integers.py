@@ -81,9 +81,17 @@ def _adding_wide(add: Callable) -> Callable:
     return added
 
 
+def _taking_wide_indices(reduceat: Callable) -> Callable:
+    """NumPy's other functions take indices of 64 bits as they are."""
+    return lambda array, indices, *args, **options: reduceat(array, np.asarray(indices, np.intp), *args, **options)
+
+
 def widen_numpy() -> None:
     """Called once, after the package has been imported."""
     if IS_NARROW:
         vars(np).update({name: _making_wide(getattr(np, name)) for name in MAKERS})
         vars(np).update({name: _adding_wide(getattr(np, name)) for name in ADDERS})
+        vars(np.random).update(randint=_making_wide(np.random.randint))
         vars(np).update(int_=np.int64, uint=np.uint64)
+        for ufunc in {thing for thing in vars(np).values() if isinstance(thing, np.ufunc)}:
+            vars(ufunc)["reduceat"] = _taking_wide_indices(ufunc.reduceat)

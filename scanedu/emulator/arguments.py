@@ -40,7 +40,7 @@ def _shape(value: Any, what: str) -> Dim3:
         raise TypeError(f"{what} must be a whole number, or a tuple of up to three, not {value!r}.")
     if min(lengths) < 1:
         cure = " The grid is too small: round up, as in `(n + threads - 1) // threads`." if what == "blocks" else ""
-        raise ValueError(f"{what} must be at least 1, not {value!r}.{cure}")
+        raise ValueError(f"{what} must be at least 1, not {min(lengths)}.{cure}")
     return coordinates(*(*lengths, 1, 1)[:3])
 
 

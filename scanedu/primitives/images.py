@@ -106,7 +106,7 @@ def box_mean(image: Any, radius: Any, *, device: str | None = None) -> Array:
     if radius.shape not in ((), image.shape[:2]):
         raise ValueError(f"radius must be one number or have the shape {image.shape[:2]}, not {radius.shape}.")
     is_narrow = image.dtype.kind != "f" and image.dtype.itemsize < 8  # no sum of such pixels overflows an int64
-    worker, place = choose_worker(device, image.size, work=(2 if is_narrow else 8) * image.size)
+    worker, place = choose_worker(device, image.size, work=(1 if is_narrow else 5) * image.size)
     pixels, radii = bring(place, image), bring(place, radius)
     if (i := worker.first_outside(radii, 0, MOST_ELEMENTS)) is not None:
         raise ValueError(f"radius{_position(i, radius.shape)} is {element(radii, i)}, but must be from 0 to 2^31 - 1.")

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 
 import pytest
+from answers import wrong
 from serving import editor_of, submit
 from support import ROOT
 
@@ -28,6 +29,14 @@ MISTAKES = [
     ("count_digits", solution(find("count_digits")).replace("private[t] = 0", "pass")),
     ("in_registers", solution(find("in_registers")).replace("np.int64", "np.int32")),
 ]
+SCRATCH = "cuda.device_array(tiles, x.dtype)"
+HABITS = [
+    ("single_pass", solution(find("single_pass")).replace(SCRATCH, "cuda.to_device(np.zeros(tiles, dtype=int))")),
+    ("any_length", solution(find("any_length")).replace(SCRATCH, "cuda.to_device(np.array([0] * tiles))")),
+    ("long_scan", solution(find("long_scan")).replace("to_device(x)", "to_device(x.astype(int))")),
+    ("rotate", RIGHT.replace("jit", 'jit("void(int64[:], int64, int64[:])")')),
+    ("rotate", RIGHT + "\nrotate[1, 8](np.arange(4), 1, np.zeros(4, int))"),
+]
 ASK_ALL = """async ([module, requests]) => {
   const { ask } = await import(module);
   const replies = requests.map((request) => ask(request, { onStart() {}, onPrint() {} }).reply);
@@ -47,12 +56,14 @@ def as_in_cpython(answers):
 
 def test_every_verdict_is_the_one_that_cpython_gives(reader, server, monkeypatch):
     monkeypatch.setenv("SCANEDU_DEVICE", "emulator")
-    answers = [(name, text(task)) for text in (solution, starter) for name, task in DEFINED.items()] + MISTAKES
+    answers = [(name, text(task)) for text in (solution, starter, wrong) for name, task in DEFINED.items()]
+    answers += MISTAKES + HABITS
     reader.goto(f"{server.book}/progress.html")
     requests = [{"exercise": name, "source": source} for name, source in answers]
     found = reader.evaluate(ASK_ALL, ["/course/_static/web/python.js", requests])
     assert found == as_in_cpython(answers)
-    statuses = ["passed"] * len(DEFINED) + ["not started"] * len(DEFINED) + ["failed"] * len(MISTAKES)
+    statuses = [status for status in ("passed", "not started", "failed") for _ in DEFINED]
+    statuses += ["failed"] * len(MISTAKES) + ["passed"] * len(HABITS)
     assert [status for status, *_ in found] == statuses
 
 
@@ -91,6 +102,60 @@ def test_from_wrong_to_right_and_back_after_a_reload(reader, server):
     expect(editor_of(exercise)).to_have_value(starter(find("rotate")))
 
 
+def test_reset_and_a_reload_lose_nothing(reader, server):
+    exercise = open_rotate(reader, server)
+    submit(exercise, RIGHT)
+    submit(exercise, WRONG)
+    exercise.get_by_role("button", name="Reset").click()
+    submit(exercise)
+    reader.reload()
+    exercise.get_by_role("button", name="Bring back my passed answer").click()
+    expect(editor_of(exercise)).to_have_value(RIGHT)
+    expect(exercise.locator(".result:not(.old) .scanedu-verdict.passed")).to_be_visible()
+    expect(reader.locator(".scanedu-tick:visible")).to_have_text("1/3")
+    exercise.get_by_role("button", name="Bring back my version").click()
+    expect(editor_of(exercise)).to_have_value(WRONG)
+
+
+def test_a_slow_check_leaves_another_tabs_tick_alone(reader, server):
+    held = []
+    reader.context.route("**/pyodide.asm.wasm", lambda route: held.append(route), times=1)
+    slow = open_rotate(reader, server)
+    editor_of(slow).fill(WRONG)
+    slow.get_by_role("button", name="Check").click()
+    while not held:
+        reader.wait_for_timeout(50)
+    other = reader.context.new_page()
+    assert "Passed." in submit(open_rotate(other, server), RIGHT).inner_text()
+    held[0].continue_()
+    expect(slow.locator(".result.old .scanedu-verdict.failed")).to_be_visible(timeout=60_000)
+    other.reload()
+    expect(other.locator(".scanedu-tick:visible")).to_have_text("1/3")
+
+
+@pytest.mark.parametrize("is_granted", [False, True])
+def test_storage_that_may_be_cleared_brings_a_reminder(reader, server, is_granted):
+    reader.add_init_script(f"navigator.storage.persist = async () => (window.asked = true) && {json.dumps(is_granted)}")
+    exercise = open_rotate(reader, server)
+    expect(editor_of(exercise)).to_be_visible()
+    assert not reader.evaluate("window.asked") and not reader.locator(".scanedu-reminder:visible").count()
+    editor_of(exercise).fill(RIGHT)
+    reader.wait_for_function("window.asked")
+    line = exercise.locator(".scanedu-reminder")
+    expect(line).to_be_visible(visible=not is_granted)
+    if not is_granted:
+        expect(line).to_contain_text("not downloaded it yet")
+        with reader.expect_download():
+            line.get_by_role("button", name="Download my work").click()
+        reader.reload()
+        expect(line).to_contain_text("Last downloaded")
+
+
+def test_scripts_that_are_served_as_text_are_explained(reader, server):
+    reader.route("**/web/main.js", lambda route: route.fulfill(body="", content_type="text/plain"))
+    expect(open_rotate(reader, server)).to_contain_text("must send .js files as text/javascript")
+
+
 def test_by_keyboard_alone_on_a_phone(reader, server):
     reader.set_viewport_size({"width": 390, "height": 800})
     exercise = open_rotate(reader, server)
@@ -101,7 +166,7 @@ def test_by_keyboard_alone_on_a_phone(reader, server):
     for key in ("Escape", "Tab", "Enter"):
         reader.keyboard.press(key)
     expect(exercise.locator(".scanedu-verdict.passed")).to_be_visible(timeout=60_000)
-    for key in ("Tab", "Tab", "Enter"):  # past Reset, to the first hint
+    for key in ("Tab", "Tab", "Tab", "Enter"):  # past Reset and the reminder, to the first hint
         reader.keyboard.press(key)
     expect(exercise.locator("summary:visible")).to_have_text(["Hint 1 of 2", "Hint 2 of 2", "Show the solution"])
     assert reader.evaluate("document.documentElement.scrollWidth") <= 390

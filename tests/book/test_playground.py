@@ -17,6 +17,22 @@ print({MARKUP!r})
 said = {{"status": "failed", "sentences": [{MARKUP!r}], "rows": [[{MARKUP!r}, [[{MARKUP!r}, True]]]], "lines": []}}
 js.postMessage(to_js({{"reply": json.dumps(said)}}, dict_converter=js.Object.fromEntries))
 """
+DEFAULT_INTEGERS = """
+import numpy as np
+small = np.int32([2**30, 2**30, 3])
+wide = [np.zeros(2, int), np.empty(2, dtype="int"), np.ones(2, np.int_), np.array([[1], [2]]), np.arange(3)]
+wide += [np.random.randint(0, 9, 2), np.asarray([1])]
+wide += [np.full(2, 7), small.astype(int), np.zeros_like(small, int), np.cumsum(small), np.where(small > 3, 1, 0)]
+assert all(array.dtype == int and array.dtype == np.int64 for array in wide), [array.dtype for array in wide]
+assert np.sum(small) == 2**31 + 3 and np.array(small).dtype == np.arange(3, dtype=np.int32).dtype == np.int32
+assert type(3) is int and isinstance(3, int | float) and isinstance(str, type) and int("12") == 12
+index = np.array([1, 1, 2])
+assert np.bincount(index).tolist() == [0, 2, 1] and np.repeat(index, index).tolist() == [1, 1, 2, 2]
+assert np.take(small, index)[2] == small[index][2] == 3 and np.pad(index, 1).size == 5
+assert np.delete(index, np.arange(2)).tolist() == [2] and np.unique(index, return_counts=True)[1].tolist() == [2, 1]
+assert np.random.default_rng(0).permutation(5).size == 5 and np.histogram(index, 2)[0].tolist() == [2, 1]
+assert np.add.reduceat(index, np.array([0, 2])).tolist() == [2, 2] and np.median(index) == 1
+"""
 NAMED_IN_MARKUP = f"""
 import numpy as np
 from numba import cuda
@@ -58,8 +74,42 @@ def test_a_link_shares_a_program_and_replaces_no_draft(reader, server):
     expect(editor_of(playground)).to_have_value("print('café ⊕')")
     editor_of(playground).fill("changed")
     reader.goto(link[:-6])
-    expect(playground.get_by_text("damaged or cut short")).to_be_visible()
+    expect(playground.get_by_text("damaged or cut short")).to_contain_text("Below is your own program")
     expect(editor_of(playground)).to_have_value("my draft")
+
+
+def test_a_link_carries_its_schedule_and_every_way_back_leads_to_ones_own(reader, server):
+    reader.goto(f"{server.book}/playground.html")
+    playground = reader.locator("[data-playground]")
+    editor_of(playground).fill("theirs")
+    playground.get_by_label("schedule").fill("12")
+    playground.get_by_role("button", name="Copy link").click()
+    expect(playground.get_by_label("The link")).to_have_value(re.compile("program="))
+    link = playground.get_by_label("The link").input_value()
+    editor_of(playground).fill("mine")
+
+    sidebar = reader.locator(".bd-sidebar-primary").get_by_role("link", name="Playground")
+    for go_back in (reader.go_back, sidebar.click, playground.get_by_role("link", name="Back to your own").click):
+        reader.goto(link + ").")
+        expect(editor_of(playground)).to_have_value("theirs")
+        expect(playground.get_by_label("schedule")).to_have_value("12")
+        go_back()
+        expect(editor_of(playground)).to_have_value("mine")
+
+    reader.goto(link)
+    expect(editor_of(playground)).to_have_value("theirs")
+    reader.locator("#things-to-know .headerlink").dispatch_event("click")
+    expect(reader).to_have_url(link)
+    editor_of(playground).fill("theirs, edited")
+    reader.reload()
+    expect(editor_of(playground)).to_have_value("theirs, edited")
+
+
+def test_numpys_default_integer_has_64_bits(reader, server):
+    reader.goto(f"{server.book}/playground.html")
+    playground = reader.locator("[data-playground]")
+    assert "Finished." in submit(playground, DEFAULT_INTEGERS).inner_text()
+    exec(DEFAULT_INTEGERS, {})  # which shows that it asks for nothing but what NumPy does elsewhere
 
 
 def test_a_program_cannot_put_script_in_the_page(reader, server):

@@ -7,7 +7,7 @@ import re
 import zipfile
 
 import pytest
-from serving import editor_of
+from serving import editor_of, submit
 from support import run_python
 
 from scanedu.exercises.definition import find
@@ -34,8 +34,8 @@ def stored(page, server):
 
 def load(page, path):
     page.get_by_label("A notebook").set_input_files(path)
-    expect(page.locator("[data-progress] [role=status]")).not_to_be_empty()
-    return page.locator("[data-progress] [role=status]").inner_text()
+    expect(page.locator("[data-progress] > [role=status]")).not_to_be_empty()
+    return page.locator("[data-progress] > [role=status]").inner_text()
 
 
 def test_work_is_downloaded_marked_and_loaded_back(reader, server, tmp_path):
@@ -48,7 +48,7 @@ def test_work_is_downloaded_marked_and_loaded_back(reader, server, tmp_path):
     wheel = base64.b64decode(re.search('WHEEL = "(.*)"', notebook.cells[1].source)[1])
     assert "scanedu/exercises/checker.py" in zipfile.ZipFile(io.BytesIO(wheel)).namelist()
     (row,) = csv.DictReader(io.StringIO(run_python("-m", "scanedu", "grade", str(work.parent), "4a")))
-    assert (row["rotate"], row["fused_stencil"]) == ("passed", "no verdict")
+    assert (row["rotate"], row["fused_stencil"]) == ("passed", "failed")
 
     reader.evaluate("localStorage.clear()")
     answer(reader, server, {"rotate": "newer"})
@@ -69,9 +69,9 @@ def test_another_file_changes_nothing(reader, server, tmp_path, text, words):
     assert stored(reader, server) == ANSWERS
 
 
-def test_a_quiz_is_kept(reader, server):
+def test_a_quiz_and_a_tick_are_kept_and_come_back_from_the_file(reader, server, tmp_path):
     reader.goto(f"{server.book}/04a-gather.html")
-    editor_of(reader.locator("[data-exercise=rotate]")).wait_for()
+    submit(reader.locator("[data-exercise=rotate]"), ANSWERS["rotate"])
     question = reader.locator("scanedu-quiz form:has([type=radio])").first
     for option in question.get_by_role("radio").all():
         option.check()
@@ -82,6 +82,25 @@ def test_a_quiz_is_kept(reader, server):
     expect(question.get_by_role("status")).to_contain_text("Right")
     reader.goto(f"{server.book}/progress.html")
     expect(reader.locator(".chapter", has_text="4a. Gather")).to_contain_text("Quiz: 1 of")
+
+    with reader.expect_download() as download:
+        reader.get_by_role("button", name="Download my work").click()
+    download.value.save_as(work := tmp_path / "work.ipynb")
+    reader.evaluate("localStorage.clear()")
+    reader.reload()
+    reader.requested.clear()
+    assert load(reader, work) == "Loaded 1 answer and 1 quiz."
+    expect(reader.locator(".total")).to_contain_text("1 of")
+    expect(reader.locator(".chapter", has_text="4a. Gather")).to_contain_text("Quiz: 1 of")
+    assert not any("runtime" in address for address in reader.requested)
+
+    notebook = nbformat.read(work, 4)
+    del notebook.metadata["scanedu"]  # as in a file of the last release
+    nbformat.write(notebook, work)
+    reader.evaluate("localStorage.clear()")
+    reader.reload()
+    assert load(reader, work) == "Loaded 1 answer."
+    expect(reader.locator("[data-status=passed]")).to_have_count(1, timeout=60_000)
 
 
 def test_the_site_offers_the_notebooks_with_the_wheel_beside_them(reader, server):

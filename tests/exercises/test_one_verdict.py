@@ -3,10 +3,9 @@
 import csv
 import io
 import json
-import random
 
 import pytest
-from answers import LISTED, mutants_of
+from answers import wrong
 from support import ROOT, run_python
 
 from scanedu.browser.judging import judge
@@ -110,12 +109,6 @@ def test_only_what_is_asked_for_runs_and_an_endless_trial_costs_no_mark(tmp_path
     endless = cell_of("fused_stencil", right("fused_stencil") + "\nwhile True: pass")
     (row,) = graded(tmp_path, {"work": [RELEASED_IMPORTS, unasked, mixed, endless]}, "4a", "--timeout", "1")
     assert (row["passed"], row["note"]) == ("2", "code cell 4 timed out")
-
-
-def wrong(task):
-    """A mutant of the solution."""
-    sources = mutants_of(task)
-    return sources[random.Random(task.name).choice(sorted(sources.keys() - LISTED))]
 
 
 @pytest.mark.sweep
