@@ -39,7 +39,7 @@ class Loop:
 
     owner: str  # the name of its function
     lines: range
-    deciders: tuple[str, ...] = ()  # of a while: the variables that its end depends on
+    deciders: tuple[str, ...] = ()  # the variables that its end depends on
     open_to_others: bool = True  # whether memory, or a call, has a say in that too
     gap: str | None = None  # an expression for how far off its end is
 

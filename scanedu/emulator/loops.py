@@ -13,7 +13,7 @@ _JUMPS = ast.Break | ast.Continue | ast.Return
 def describe(loop: ast.For | ast.While, owner: str, variables: Collection[str]) -> Loop:
     lines = range(loop.lineno, (loop.end_lineno or loop.lineno) + 1)
     if isinstance(loop, ast.For):
-        return Loop(owner, lines)
+        return Loop(owner, lines, tuple(sorted(_assigned(loop.target))))
     nodes = _deciding(loop)
     deciders = tuple(sorted({node.id for node in nodes if isinstance(node, ast.Name)}))
     if any(_is_open_to_others(node, variables) for node in nodes):

@@ -23,7 +23,7 @@ from scanedu.emulator.watchdog import Watchdog
 
 KERNEL_MARK = "__emulated__"  # in the globals of kernels and device functions, to tell their frames from ours
 LAG = 0.2  # the chance that a block sits a tick out
-LATE_START, HURRIED_TURNS = 4, 32  # of a hurried block: the ticks that it sits out, and then its turns in each
+LATE_START, HURRIED_TURNS = 4, 16  # of a hurried block: the ticks that it sits out, and then its turns in each
 LOADS_A_TURN = 128  # after so many loads another thread gets to run, in case this one is waiting for it
 
 # What a thread's generator yields.
@@ -255,7 +255,9 @@ class Grid:
                 self.tick += 1
                 if len(self.launch.events) > most_events:
                     self.traced, self.launch.cut_short = False, True
-                if self.watchdog.gives_up(ready=sum(len(block.ready) for block in resident if block is not starved)):
+                ready = sum(len(block.ready) for block in resident if block is not starved)
+                if self.watchdog.gives_up(ready, schedule.patience):
+                    self.launch.counts_its_looks = self.watchdog.is_counting()
                     raise self._endless_wait(len(queue), starved)
         finally:
             _running.reset(token)

@@ -25,6 +25,7 @@ class Schedule:
     starved: int | None = None  # a block that starts, and is then left without turns while any other is running
     first_turns: int = 3  # that the starved block gets: enough to take a ticket and to load a tile
     hurried: bool = False  # whether the last block starts late, and then runs far faster than the others
+    patience: int = 50_000  # fruitless looks, for waiting loops that change a variable, such as a count of their tries
 
     def __post_init__(self) -> None:
         if not isinstance(self.seed, Integral):
@@ -48,6 +49,7 @@ class Launch:
     fault: Hazard | None = None  # what stopped it early
     noted: dict[tuple, Hazard] = field(default_factory=dict)  # the hazards seen while it ran, by their cause
     raised: bool = False  # whether an exception stopped it
+    counts_its_looks: bool = False  # of a deadlock: whether a waiting loop would give up, after too long for us
     cut_short: bool = False  # whether it was too large to trace to its end
     starved_ticks: list[int] = field(default_factory=list, repr=False)  # in which the starved block got no turn
     deciders: set[Memory] = field(default_factory=set)  # inputs that decided a branch or an index, or left our sight

@@ -159,7 +159,7 @@ def attempt(task: Exercise, kernel_for: Callable, trial: Trial, runs_kernels: bo
         try:
             kernel = kernel_for(trial)
             if task.launches:
-                host_file = kernel.__code__.co_filename
+                host_file = _file_of(kernel)
                 out, complaint = _run_host(task, kernel, copies, out, expected, run)
             else:
                 run.arguments = [*copies, out]
@@ -175,6 +175,13 @@ def attempt(task: Exercise, kernel_for: Callable, trial: Trial, runs_kernels: bo
     return Attempt(trial, arguments, as_ranges, expected, out, run, printed.getvalue(), complaint)
 
 
+def _file_of(host: Any) -> str:
+    """It may be a function, a partial one, or an object that can be called."""
+    function = getattr(host, "func", host)
+    code = getattr(function, "__code__", None) or getattr(function.__call__, "__code__", None)
+    return code.co_filename if code else ""
+
+
 def _run_host(
     task: Exercise, host: Callable, inputs: list, out: np.ndarray, expected: np.ndarray, run: Run
 ) -> tuple[np.ndarray, str]:
@@ -188,7 +195,7 @@ def _run_host(
         run.arguments = inputs
         complaint = hosts.changed_input(inputs[0], given, run)
     else:
-        complaint = hosts.bad_result(host.__name__, returned, expected, run)
+        complaint = hosts.bad_result(getattr(host, "__name__", "scan"), returned, expected, run)
         out = out if complaint else hosts.on_device(returned, run)
         run.arguments = [hosts.sent_as(given, run), out]
     if complaint or run.hazards or wrong_places(out, expected).size:

@@ -30,8 +30,8 @@ def check(name: str, answer: Any, *, raises: bool = False) -> Verdict:
     """Check an answer to an exercise. End a notebook cell with it.
 
     The kernel runs on the emulator, on awkward lengths and values, on long inputs and under several schedules, and with
-    several operators if it takes one. If it is right, free of hazards and within its budget, it is then run and timed on the
-    GPU, if any. What it prints in one of those runs is shown with the verdict.
+    several operators if it takes one. If it is right, free of hazards and within its budget, it is then run and timed
+    on the GPU, if any. What it prints in one of those runs is shown with the verdict.
 
     Args:
         name: The exercise's name.

@@ -1,6 +1,5 @@
 """Puts an answer through its trials, in order, until one shows that it is wrong."""
 
-import inspect
 import io
 from collections.abc import Callable, Iterable
 from contextlib import redirect_stdout
@@ -22,6 +21,8 @@ from scanedu.operators import monoid
 
 PACKAGE = Path(__file__).resolve().parents[1]
 MOST_EVENTS = 50_000  # after a run with more, the next longer one would take seconds
+PATIENCES = 1_000, 12_000  # looks. The second is only for a wait that counts them
+PAST_THE_LEVELS = 4700  # elements: more than four levels of 8 can take, or three of 16
 MOST_HALVED = 300  # elements. A longer input that fails is not searched for a shorter one
 ALONE = {
     methods.ONE_THREAD: "One thread does all the work, as a plain loop would. Share it out among the threads.",
@@ -178,6 +179,8 @@ class Examination:
             return
         without_kernels = partial(attempt, self.task, self.kernel_for, runs_kernels=False)
         _refuse(growth.outgrown_scratch(shorter, longer, without_kernels))
+        if self.task.is_stage and self.task.launches > 2 and growth.has_fixed_levels(longer, without_kernels):
+            self.require_all([replace(longer.trial, n=PAST_THE_LEVELS)])
         grids = [{launch.blocks * launch.threads for launch in each.run.launches} for each in (shorter, longer)]
         fixed = max(grids[0] & grids[1], default=0)
         if fixed >= shorter.trial.n:  # a grid that does not grow is right only if its threads loop
@@ -189,12 +192,22 @@ class Examination:
         self.require(trials.one_at_a_time(self.task))
         if not self.task.any_length:
             return
-        if self.task.can_make(trial := trials.held_up(self.task)):
-            held_up = self.run(trial)
-            if held_up.failed and {hazard.kind for hazard in held_up.run.hazards} != {"deadlock"}:
-                raise Failed(held_up)
+        self._hold_a_block_up()
         if self.furthest_walk > 1 and self.task.can_make(trial := trials.crowded(self.task)):
             self.require_all([trial])
+
+    def _hold_a_block_up(self) -> None:
+        """The others may wait for ever, or give up and still be right."""
+        for patience in PATIENCES:
+            if not self.task.can_make(trial := trials.held_up(self.task, patience)):
+                return
+            done = self.run(trial)
+            if done.failed and {hazard.kind for hazard in done.run.hazards} != {"deadlock"}:
+                raise Failed(done)
+            if not any(launch.counts_its_looks for launch in done.run.launches):
+                return
+        site = done.run.hazards[0].sites[0]
+        raise Refused(f"The wait at {site} gives up after very many looks. {trials.IMPATIENT}", lines=[site.line])
 
 
 def _refuse_method(objection: str) -> None:
@@ -223,7 +236,7 @@ def kernels_of(task: Exercise, answer: Any) -> Callable[[Trial], Any]:
         made = "host function" if task.launches else "kernel"
         if kernel is None:
             raise TypeError(f"`{answer.__name__}` lacks its `return`. End it by returning the {made} that it makes.")
-        if task.launches and not inspect.isfunction(kernel):
+        if task.launches and (not callable(kernel) or hasattr(kernel, "py_func")):
             raise TypeError(f"`{answer.__name__}` must return the host function, which launches the kernels.")
         return kernel
 

@@ -72,6 +72,15 @@ def outgrown_scratch(shorter: Attempt, longer: Attempt, without_kernels: Callabl
     return None
 
 
+def has_fixed_levels(longer: Attempt, without_kernels: Callable[[Any], Attempt]) -> bool:
+    """Whether a far longer input gets no more launches. That is right only if one of them loops."""
+    try:
+        huge = without_kernels(replace(longer.trial, n=LONGEST // 16, operator="addition"))
+    except Raised:  # its host code needs the kernels' results, or refuses such an input
+        return True
+    return len(huge.run.launches) <= len(longer.run.launches)
+
+
 def _furthest(attempt: Attempt) -> dict[tuple, tuple[Access, Any, int]]:
     """For each line and axis, the write that goes furthest along it, with its kernel and that one's blocks."""
     found: dict[tuple, tuple[Access, Any, int]] = {}

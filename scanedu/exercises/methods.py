@@ -119,6 +119,19 @@ def no_waiting(run: Trace) -> str:
     return ""
 
 
+def in_few_steps(most: int) -> Rule:
+    """No thread does one thing more often than that. Unlike the span, this also sees a loop that only compares."""
+
+    def rule(run: Trace) -> str:
+        repeats = Counter((event.block, event.thread, event.call, event.site, type(event)) for event in run.events)
+        for (_, thread, call, _, _), count in repeats.most_common(1):
+            if count > most:
+                return f"Thread {thread} comes to {call} {count} times, as a plain loop would. That is not log n steps."
+        return ""
+
+    return rule
+
+
 def tiles_of(most: int) -> Rule:
     """No block takes on more of the results than that."""
 

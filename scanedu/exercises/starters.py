@@ -22,6 +22,8 @@ def task_text(task: Exercise) -> tuple[str, str]:
     longest, launch = task.lengths[-1], counted(task.threads, "thread")
     if task.launches:
         launch = f"At most {counted(task.launches, 'launch')}, with blocks of at most {launch}"
+        if not task.is_stage:
+            launch += ". Make the copies to and from the device yourself, once each"
     elif task.blocks(longest) > 1:
         launch = f"Blocks of {launch}, with a block for every {counted(task.tile, 'element').removeprefix('1 ')}"
     return title.rstrip("."), f"{text.strip()}\n\n*{launch}. Budget for n = {longest}: {in_words(task.budget)}.*"

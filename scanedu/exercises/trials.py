@@ -8,10 +8,10 @@ import numpy as np
 
 from scanedu.emulator.traces import Schedule
 from scanedu.exercises.attempts import SCHEDULES
-from scanedu.exercises.definition import LONG_TILES, Exercise
+from scanedu.exercises.definition import Exercise
 from scanedu.exercises.samples import PATTERNS, SPREAD, Trial
 
-CROWD = 90  # blocks that run at once
+CROWD = 64  # blocks that run at once
 IN_ORDER = SCHEDULES[2]  # in which an answer that never waits has little to do twice
 
 FIXED_SIZE = (
@@ -95,10 +95,10 @@ def one_at_a_time(task: Exercise) -> Trial:
     return _strictest(task, task.lengths[-1], schedule=schedule, circumstance="one block at a time", advice=NO_ROOM)
 
 
-def held_up(task: Exercise) -> Trial:
+def held_up(task: Exercise, patience: int) -> Trial:
     """A block takes its ticket, and then no more turns. To wait for it for ever is right."""
-    schedule = Schedule(order="forward", starved=2, first_turns=2)
-    n = LONG_TILES[0] * task.tile
+    schedule = Schedule(order="forward", starved=2, first_turns=2, patience=patience)
+    n = 8 * task.tile
     return _strictest(task, n, schedule=schedule, circumstance="block 2 held up", advice=IMPATIENT)
 
 

@@ -137,7 +137,12 @@ def test_right_results_can_cost_too_much():
 @pytest.mark.parametrize(("name", "source"), LOOPS.items(), ids=LOOPS)
 def test_a_plain_loop_fails(name, source):
     verdict = run_cell(find(name), source)
-    assert not verdict and ("cost too much" if name == "reservoir" else "One thread does all") in repr(verdict)
+    assert not verdict and ("not log n steps" if name == "reservoir" else "One thread does all") in repr(verdict)
+
+
+@pytest.mark.parametrize("counting", ["tries += 1", "tries = min(2 * tries + 1, 64); cuda.nanosleep(tries)"])
+def test_a_wait_may_count_its_tries_if_it_never_gives_up(counting):
+    assert changed("chain", "before = identity", "before, tries = identity, 0", "    pass", f"    {counting}")
 
 
 def test_a_carry_may_be_read_back_from_the_output():

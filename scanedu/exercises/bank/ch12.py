@@ -4,6 +4,7 @@ import numpy as np
 from numba import cuda
 
 from scanedu.devices.base import Array
+from scanedu.exercises import methods
 from scanedu.exercises.definition import exercise
 from scanedu.exercises.samples import ANY, Sample
 
@@ -89,6 +90,7 @@ def _account(c: Sample) -> tuple:
     threads=32,
     lengths=range(1, 33),
     budget={"accesses": 56, "span": 24},
+    rule=methods.in_few_steps(24),
     values=ANY,
     hints=[
         "Each step is a map of the form `max(level + shift, floor)`, with `shift = changes[i]` and `floor = 0`.",

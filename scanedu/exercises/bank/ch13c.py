@@ -85,7 +85,7 @@ def make_any_length(op: Any, identity: Any, threads: int) -> Callable:
     """Any length.
 
     The same for any length, with blocks that need nothing from each other. There may be more totals than one block can
-    scan. The work must grow only in proportion to the length.
+    scan. Scan them once, and not afresh for each tile.
     """
 
     @cuda.jit(device=True)
