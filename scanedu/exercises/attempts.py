@@ -2,6 +2,7 @@
 
 import inspect
 import io
+import math
 from collections.abc import Callable
 from contextlib import redirect_stdout
 from dataclasses import dataclass, replace
@@ -145,7 +146,9 @@ def _printout(printed: str, trial: Trial) -> Printout | None:
     return Printout(label, shortened(printed)) if printed else None
 
 
-def attempt(task: Exercise, kernel_for: Callable, trial: Trial, runs_kernels: bool = True) -> Attempt:
+def attempt(
+    task: Exercise, kernel_for: Callable, trial: Trial, runs_kernels: bool = True, most_events: float = math.inf
+) -> Attempt:
     *inputs, expected = task.arguments(trial)
     if task.is_stage:
         inputs, expected = [each.astype(trial.dtype) for each in inputs], expected.astype(trial.dtype)
@@ -163,7 +166,7 @@ def attempt(task: Exercise, kernel_for: Callable, trial: Trial, runs_kernels: bo
                 out, complaint = _run_host(task, kernel, copies, out, expected, run)
             else:
                 run.arguments = [*copies, out]
-                launch(kernel, task.blocks(trial.n), task.threads, *run.arguments)
+                launch(kernel, task.blocks(trial.n), task.threads, *run.arguments, most_events=most_events)
         except Exception as error:  # whatever the reader's code raises
             raise Raised(error, trial, _printout(printed.getvalue(), trial), host_file) from None
     names = [*inspect.signature(getattr(kernel, "py_func", kernel)).parameters, "result"]

@@ -15,14 +15,14 @@ from scanedu.exercises import budget, growth, hosts, methods, trials
 from scanedu.exercises.attempts import SCHEDULES, Attempt, attempt
 from scanedu.exercises.causes import Cause
 from scanedu.exercises.definition import Exercise
-from scanedu.exercises.samples import OPERATORS, SPREAD, Trial
+from scanedu.exercises.samples import OPERATORS, PATTERNS, SPREAD, Trial
 from scanedu.exercises.verdicts import Printout
 from scanedu.operators import monoid
 
 PACKAGE = Path(__file__).resolve().parents[1]
 MOST_EVENTS = 50_000  # after a run with more, the next longer one would take seconds
+MOST_ON_SUSPICION = 500_000  # events of a run that only a suspect answer gets
 PATIENCES = 1_000, 12_000  # looks. The second is only for a wait that counts them
-PAST_THE_LEVELS = 4700  # elements: more than four levels of 8 can take, or three of 16
 MOST_HALVED = 300  # elements. A longer input that fails is not searched for a shorter one
 ALONE = {
     methods.ONE_THREAD: "One thread does all the work, as a plain loop would. Share it out among the threads.",
@@ -176,16 +176,26 @@ class Examination:
     def _look_further(self, shorter: Attempt, longer: Attempt) -> None:
         _refuse(growth.outgrown_type(shorter, longer, self.task.blocks(longer.trial.n)))
         if not self.task.launches:
+            if self.looks:
+                self._try_past_its_masks(longer.trial)
             return
         without_kernels = partial(attempt, self.task, self.kernel_for, runs_kernels=False)
         _refuse(growth.outgrown_scratch(shorter, longer, without_kernels))
-        if self.task.is_stage and self.task.launches > 2 and growth.has_fixed_levels(longer, without_kernels):
-            self.require_all([replace(longer.trial, n=PAST_THE_LEVELS)])
-        grids = [{launch.blocks * launch.threads for launch in each.run.launches} for each in (shorter, longer)]
-        fixed = max(grids[0] & grids[1], default=0)
-        if fixed >= shorter.trial.n:  # a grid that does not grow is right only if its threads loop
-            beyond = replace(longer.trial, n=(fixed // self.task.step + self.task.tile) * self.task.step)
-            self.require_all(dict.fromkeys([replace(beyond, seed=0), beyond]))
+        for n in growth.lengths_that_may_fail(self.task, shorter, longer, without_kernels):
+            beyond = replace(longer.trial, n=n)
+            if len(longer.run.events) * n / longer.trial.n <= MOST_ON_SUSPICION:
+                self.require_all([beyond] if self.task.is_stage else [replace(beyond, seed=0), beyond])
+
+    def _try_past_its_masks(self, longest: Trial) -> None:
+        """A message may keep its count in too few bits. To show that takes more threads than we can trace."""
+        if not (room := growth.widest_mask(self.kernel_for(longest), above=longest.n // 4)):
+            return
+        trial = replace(longest, n=room + 4 * self.task.tile, seed=PATTERNS.index("highest"))
+        if self.task.can_make(trial) and attempt(self.task, self.kernel_for, trial, most_events=0).failed:
+            raise Refused(
+                f"It is right on shorter inputs, but not for n = {trial.n:,}. Is a count kept in only "
+                f"{room.bit_length() - 1} bits of a message? Put the flag in the low bits, and the count above it."
+            )
 
     def _try_hostile_schedules(self) -> None:
         """For an answer whose blocks look at each other's messages."""

@@ -1,15 +1,20 @@
 """Foresees the failures that need a longer input than the emulator has time for, from two runs that are right."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
 from scanedu.dtypes import is_too_small_to_count, largest_whole
 from scanedu.emulator.events import Access, Site, accesses_in
+from scanedu.emulator.source import globals_read, nested
 from scanedu.exercises.attempts import Attempt, Raised
 from scanedu.exercises.causes import Cause
+from scanedu.exercises.definition import Exercise
+from scanedu.exercises.samples import Trial
+from scanedu.kernels.sizes import pieces
 
 GROWTH = 3  # the second input is at least four times the first. What grows by this much grows with it
+PAST_THE_LEVELS = 4700  # elements: more than four levels of 8 can take, or three of 16
 LONGEST = 2**22  # of an input that we make only to see what the host allocates for it
 
 
@@ -46,7 +51,7 @@ def _small_numbers(attempt: Attempt) -> dict[tuple, tuple[int, Site]]:
     return largest
 
 
-def outgrown_scratch(shorter: Attempt, longer: Attempt, without_kernels: Callable[[Any], Attempt]) -> Cause | None:
+def outgrown_scratch(shorter: Attempt, longer: Attempt, without_kernels: Callable[[Trial], Attempt]) -> Cause | None:
     """An array of a fixed size, of which each block uses a part."""
     before = _furthest(shorter)
     for key, (access, kernel, blocks) in _furthest(longer).items():
@@ -72,15 +77,6 @@ def outgrown_scratch(shorter: Attempt, longer: Attempt, without_kernels: Callabl
     return None
 
 
-def has_fixed_levels(longer: Attempt, without_kernels: Callable[[Any], Attempt]) -> bool:
-    """Whether a far longer input gets no more launches. That is right only if one of them loops."""
-    try:
-        huge = without_kernels(replace(longer.trial, n=LONGEST // 16, operator="addition"))
-    except Raised:  # its host code needs the kernels' results, or refuses such an input
-        return True
-    return len(huge.run.launches) <= len(longer.run.launches)
-
-
 def _furthest(attempt: Attempt) -> dict[tuple, tuple[Access, Any, int]]:
     """For each line and axis, the write that goes furthest along it, with its kernel and that one's blocks."""
     found: dict[tuple, tuple[Access, Any, int]] = {}
@@ -93,3 +89,36 @@ def _furthest(attempt: Attempt) -> dict[tuple, tuple[Access, Any, int]]:
                 if key not in found or place > found[key][0].position[axis]:
                     found[key] = access, launch.code, launch.blocks
     return found
+
+
+def lengths_that_may_fail(
+    task: Exercise, shorter: Attempt, longer: Attempt, without_kernels: Callable[[Trial], Attempt]
+) -> Iterator[int]:
+    """A grid that stops growing, or a number of launches that does, is right only if some kernel loops."""
+    try:
+        large, larger = (without_kernels(replace(longer.trial, n=n, operator="addition")) for n in (2**15, 2**18))
+    except Raised:  # its host code needs the kernels' results, or refuses such an input
+        large, larger = shorter, longer
+    recurses = task.is_stage and task.launches > 2
+    if recurses and len(larger.run.launches) <= len(longer.run.launches):
+        yield PAST_THE_LEVELS
+    so_far = _grids(longer)
+    for kernel, threads in _grids(large).items():
+        if shorter.trial.n <= threads == _grids(larger).get(kernel):
+            each = pieces(longer.trial.n, so_far.get(kernel, threads))  # the elements that a thread takes
+            yield pieces(threads * min(each, 2) + task.tile + 1, task.step) * task.step
+
+
+def _grids(attempt: Attempt) -> dict[Any, int]:
+    """The most threads that each kernel is launched with."""
+    launches = sorted(attempt.run.launches, key=lambda launch: launch.blocks * launch.threads)
+    return {launch.code: launch.blocks * launch.threads for launch in launches}
+
+
+def widest_mask(kernel: Any, above: int) -> int:
+    """How many numbers fit under the widest mask in its source, such as 0xFFF, of up to 16 bits. 0 if it has none."""
+    function = kernel.py_func
+    written = [constant for code in nested(function.__code__) for constant in code.co_consts]
+    named = [function.__globals__.get(name) for name in globals_read(function.__code__)]
+    numbers = {number for number in written + named if type(number) is int}
+    return max((2**bits for bits in range(8, 17) if 2**bits > above and numbers & {2**bits - 1, 2**bits}), default=0)

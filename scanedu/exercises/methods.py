@@ -169,7 +169,20 @@ def furthest_walk(run: Trace) -> int:
 def looks_back(run: Trace) -> str:
     if furthest_walk(run) < 2:
         return "No block looks past the tile before its own. Publish each total at once, and walk back over totals."
+    if not _publishes_before_looking(run):
+        return (
+            "Each block publishes only after it has looked back, which makes a chain. Publish the total first."
+        )
     return ""
+
+
+def _publishes_before_looking(run: Trace) -> bool:
+    """Whether any block hears a message from one that was still to look back when it wrote that."""
+    polls = accesses_in(run.events, "global", "poll")
+    heard = {poll.origin for poll in polls}
+    latest_look = {poll.block: poll.tick for poll in polls}
+    messages = [atomic for atomic in accesses_in(run.events, "global", "atomic") if atomic in heard]
+    return any(message.tick < latest_look.get(message.block, 0) for message in messages)
 
 
 def stops_at_a_prefix(run: Trace) -> str:

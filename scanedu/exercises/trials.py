@@ -47,7 +47,9 @@ def usual(task: Exercise) -> Iterator[Trial]:
         patterned.append(Trial(lengths[-1], "multiplication", PATTERNS.index("holes")))
     yield from filter(task.can_make, patterned)
 
-    yield from (_strictest(task, lengths[-1], schedule=schedule) for schedule in task.schedules)
+    for schedule in task.schedules:
+        yield _strictest(task, lengths[-1], schedule=schedule)
+        yield Trial(several_tiles, "multiplication", schedule=schedule)
 
 
 def _strictest(task: Exercise, n: int, **how: Any) -> Trial:
@@ -63,9 +65,11 @@ def growing(task: Exercise) -> list[Trial]:
 
 
 def long_patterns(task: Exercise) -> list[Trial]:
-    """Other choices of `pick`, and the patterns in which counts and sums are at their largest."""
-    seeds = [] if task.is_stage else [1, 2, PATTERNS.index("lowest"), PATTERNS.index("highest")]
-    longer = [Trial(n, seed=seed, advice=FIXED_SIZE) for n in task.long_lengths()[:1] for seed in seeds]
+    """Other choices of `pick`, other ends to the last tile, and the pattern in which counts are at their largest."""
+    seeds = [] if task.is_stage else [1, 2, PATTERNS.index("highest"), 0]
+    longer = []
+    for n in task.long_lengths()[:1]:
+        longer += [Trial(n + k * task.step, seed=seed, advice=FIXED_SIZE) for k, seed in enumerate(seeds)]
     return list(filter(task.can_make, longer))
 
 

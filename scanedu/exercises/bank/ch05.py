@@ -123,7 +123,7 @@ def keep_positive(x: np.ndarray) -> np.ndarray:
     """A whole pack.
 
     Return the positive elements of `x`, in order. Flag them, scan the flags with a launch of `level` for each step, and
-    scatter. That scan is inclusive, so mind the offsets. The result's length is known only on the device.
+    scatter. That scan is inclusive, so mind the offsets. The scan also gives the result's length.
     """
 
     @cuda.jit

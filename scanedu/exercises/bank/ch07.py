@@ -6,6 +6,7 @@ import numpy as np
 from numba import cuda
 
 from scanedu.devices.base import Array, Kernel
+from scanedu.emulator.traces import Trace
 from scanedu.exercises.definition import exercise
 from scanedu.exercises.samples import ANY
 
@@ -100,9 +101,14 @@ def make_scan_from_prefix(op: Any, identity: Any) -> Kernel:
     return scan_from_prefix
 
 
+def _three_phases(run: Trace) -> str:
+    return "" if len(run.launches) == 3 else "The task has three phases. Give the scan of the totals its own launch."
+
+
 @exercise(
     lambda c: (c.x, c.inclusive(c.x)),
     launches=3,
+    rule=_three_phases,
     lengths=range(1, 65),
     values=ANY,
     hints=[

@@ -85,7 +85,7 @@ def backward_pass(a: Array, direct: Array, out: Array) -> None:
 
 
 def _states(c: Sample) -> tuple:
-    factors = c.integers(-1, 2, (c.pick(3, 1, 2, 4, 1, 2, 9), c.n))
+    factors = c.integers(-1, 2, (c.pick(3, 1, 2, 4, 1, 2, 18), c.n))
     factors[0] = c.pick(1, factors[0], factors[0], 1)  # a state that forgets nothing makes the longest chain
     factors[:, 2::7] *= 3  # few enough for the states to fit
     return factors, c.x, sum(_recur(row, c.x) for row in factors)
