@@ -5,7 +5,7 @@ import { download } from "./built/dom.js";
 import { notebookOf, readNotebook } from "./notebook.js";
 import { noteDownload, reminder } from "./reminder.js";
 import { isSaved, load, save } from "./storage.js";
-import { answerKey, asideKey, keepVerdict, latestPass, quizKey, verdictOn } from "./work.js";
+import { answerKey, asideOf, keepAside, keepVerdict, latestPass, quizKey, verdictOn, verdictsOf } from "./work.js";
 
 export const EXERCISES = book.chapters.flatMap((chapter) => chapter.exercises);
 export const WORK = "work"; // the key of its downloads
@@ -17,12 +17,18 @@ function ownAnswers() {
   return new Map(pairs.filter(([, text, starter]) => text !== starter));
 }
 
-// An editor that has been reset still has the answer that passed.
+// For an editor that has been reset, it is the answer that passed, or else the version that was put aside.
+function textToSave({ name, starter }) {
+  const texts = [load(answerKey(name)), latestPass(name)?.source, ...asideOf(answerKey(name))];
+  return texts.find((text) => typeof text === "string" && text !== starter);
+}
+
 function answersToSave() {
-  const own = ownAnswers();
-  const pairs = EXERCISES.map(({ name }) => [name, own.get(name) ?? latestPass(name)?.source]);
+  const pairs = EXERCISES.map((exercise) => [exercise.name, textToSave(exercise)]);
   return new Map(pairs.filter(([, text]) => text !== undefined));
 }
+
+export const hasWorkOn = (name) => textToSave(EXERCISES.find((each) => each.name === name)) !== undefined;
 
 function ownQuizzes() {
   const pairs = book.chapters.map((chapter) => [chapter.page, load(quizKey(chapter))]);
@@ -37,15 +43,19 @@ const listed = (answers, quizzes) =>
 export async function downloadWork() {
   if (!hasWork()) return "There is no answer to download yet.";
   const answers = answersToSave();
-  const verdicts = Object.fromEntries([...answers].map(([name, text]) => [name, verdictOn(name, text)]));
+  const historyOf = (name) => ({ verdicts: verdictsOf(name), aside: asideOf(answerKey(name)) });
+  const exercises = Object.fromEntries([...answers.keys()].map((name) => [name, historyOf(name)]));
   const quizzes = ownQuizzes();
   try {
-    download("my-scan-work.ipynb", "application/x-ipynb+json", await notebookOf(answers, { verdicts, quizzes }));
+    download("my-scan-work.ipynb", "application/x-ipynb+json", await notebookOf(answers, { exercises, quizzes }));
   } catch (error) {
     return `The notebook could not be made (${error.message}). Check your connection, and try again.`;
   }
   noteDownload(WORK);
-  return `The notebook has ${listed(answers.size, Object.keys(quizzes).length)}.`;
+  const changed = EXERCISES.filter(({ name }) => latestPass(name) && latestPass(name).source !== answers.get(name));
+  const titles = changed.map(({ title }) => title).join("; ");
+  const remark = titles && ` It has your latest text for these, not the one that passed: ${titles}.`;
+  return `The notebook has ${listed(answers.size, Object.keys(quizzes).length)}.${remark}`;
 }
 
 export const workReminder = (hasWork) => reminder({ key: WORK, hasWork, label: "Download my work", download: downloadWork });
@@ -61,12 +71,16 @@ function takeQuiz(chapter, quiz) {
   save(quizKey(chapter), { total: own?.total ?? quiz.total, answers });
 }
 
-// The answer may have been edited in the notebook since its verdict.
-function takeAnswer(name, text, verdict, own) {
-  if (own !== undefined && own !== text) save(asideKey(answerKey(name)), own);
-  save(answerKey(name), text);
-  const fits = verdict?.source === text && ["passed", "failed"].includes(verdict.status);
-  if (fits && !verdictOn(name, text)) keepVerdict(name, verdict);
+// A verdict holds the text that it judged, so it gives no tick to an answer that has been edited in the notebook.
+function takeAnswer(name, text, history, own) {
+  const key = answerKey(name);
+  const versions = [own, ...asideOf(key), history?.aside].flat();
+  keepAside(key, versions.filter((each) => typeof each === "string" && each !== text));
+  save(key, text);
+  for (const verdict of [history?.verdicts].flat().reverse()) {
+    const isWhole = typeof verdict?.source === "string" && ["passed", "failed"].includes(verdict.status);
+    if (isWhole && !verdictOn(name, verdict.source)) keepVerdict(name, verdict);
+  }
 }
 
 // Gives a sentence on what it has done, and the names of the exercises whose answers it took.
@@ -77,7 +91,7 @@ export async function loadWork(file) {
   } catch {
     return { said: `${file.name} is not a notebook. Nothing has changed.`, taken: [] };
   }
-  const { answers, progress } = found;
+  const { answers, others, progress } = found;
   const offered = EXERCISES.filter(({ name, starter }) => answers.has(name) && answers.get(name) !== starter);
   const quizzed = book.chapters.filter(({ page }) => progress?.quizzes?.[page]?.answers);
   if (!offered.length && !quizzed.length) {
@@ -90,7 +104,7 @@ export async function loadWork(file) {
   const question = `Replace your answers to these with the notebook's? Cancel keeps yours, and loads the rest.\n\n${titles}`;
   const kept = !clashing.length || confirm(question) ? [] : clashing;
   const taken = offered.filter((exercise) => !kept.includes(exercise)).map(({ name }) => name);
-  for (const name of taken) takeAnswer(name, answers.get(name), progress?.verdicts?.[name], own.get(name));
+  for (const name of taken) takeAnswer(name, answers.get(name), progress?.exercises?.[name], own.get(name));
   for (const chapter of quizzed) takeQuiz(chapter, progress.quizzes[chapter.page]);
 
   if (![...taken.map(answerKey), ...quizzed.map(quizKey)].every(isSaved)) {
@@ -98,5 +112,6 @@ export async function loadWork(file) {
     return { said, taken: [] };
   }
   const remark = kept.length ? `, and kept ${kept.length} of yours` : "";
-  return { said: `Loaded ${listed(taken.length, quizzed.length)}${remark}.`, taken };
+  const left = others ? ` Left out: ${counted(others, "cell")} with no check line. Copy in what an answer needs.` : "";
+  return { said: `Loaded ${listed(taken.length, quizzed.length)}${remark}.${left}`, taken };
 }

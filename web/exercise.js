@@ -1,6 +1,6 @@
 // Turns an exercise's printed starter into an editor with a checker.
 
-import { workReminder } from "./backup.js";
+import { hasWorkOn, workReminder } from "./backup.js";
 import { CHECK_SECONDS } from "./python.js";
 import { load, save } from "./storage.js";
 import { answerKey, keepVerdict, latestPass, latestVerdict, verdictOn } from "./work.js";
@@ -16,14 +16,13 @@ function keep(name, verdict) {
 export async function setUp(element) {
   const name = element.dataset.exercise;
   const printed = element.querySelector(".printed");
-  const original = printed.querySelector("pre").textContent.trimEnd();
   const bench = new Workbench(printed, {
     key: answerKey(name),
-    original,
+    original: printed.querySelector("pre").textContent.trimEnd(),
     label: `Your answer to ${element.dataset.title}`,
     action: "Check",
     headings: HEADINGS,
-    reminder: workReminder(() => (load(answerKey(name)) ?? original) !== original),
+    reminder: workReminder(() => hasWorkOn(name)),
     request: () => ({ exercise: name }),
     seconds: CHECK_SECONDS,
     passedText: () => latestPass(name)?.source,

@@ -4,11 +4,11 @@ import { download, html } from "./built/dom.js";
 import { hasProgram, linkTo, packedIn, programIn, scheduleIn } from "./links.js";
 import { noteDownload, reminder } from "./reminder.js";
 import { load } from "./storage.js";
+import { asideOf } from "./work.js";
 import { Workbench } from "./workbench.js";
 
 const HEADINGS = { passed: "Finished.", failed: "Something is wrong." };
-const FROM_A_LINK = "This program came with the link. Read it before you run it.";
-const EDITED = "This is your own version of the link's program. Reset brings back the original.";
+const FROM_A_LINK = "This program came with the link. Read it before you run it. Reset undoes your changes to it. ";
 const DAMAGED = "The link's program is damaged or cut short. Ask for the link again.";
 
 // Each link's program has a draft of its own, so opening a link never replaces the reader's work.
@@ -19,7 +19,7 @@ async function chooseProgram(usual) {
     const key = `program:#program=${packedIn(location)}`;
     const original = await programIn(location);
     const wayBack = html("a", { href: location.pathname }, "Back to your own program");
-    const note = [(load(key) ?? original) === original ? FROM_A_LINK : EDITED, " ", wayBack];
+    const note = [FROM_A_LINK, wayBack];
     return { key, original, seed: scheduleIn(location), note };
   } catch {
     const instead = (load(own.key) ?? usual) === usual ? "the usual program" : "your own program";
@@ -65,7 +65,7 @@ export async function setUp(element) {
     download("program.py", "text/x-python", bench.editor.text());
     noteDownload(key);
   };
-  const hasWork = () => (load(key) ?? original) !== original;
+  const hasWork = () => (load(key) ?? original) !== original || asideOf(key).length > 0;
 
   const bench = new Workbench(printed, {
     key,

@@ -11,8 +11,11 @@ import { addressOf, answerKey, countPassed, keepVerdict, quizKey, statusOf } fro
 const SIGNS = { passed: "✓", failed: "✗", edited: "✎", "not started": "○" };
 const WORDS = { passed: "passed", failed: "failed", edited: "not checked yet", "not started": "not started" };
 
-function exerciseItem(chapter, { name, title }) {
-  const status = statusOf(name);
+const shownStatus = ({ name, starter }) => (load(answerKey(name)) === starter ? "not started" : statusOf(name));
+
+function exerciseItem(chapter, exercise) {
+  const { name, title } = exercise;
+  const status = shownStatus(exercise);
   const sign = html("span", { role: "img", "aria-label": WORDS[status], title: WORDS[status] }, SIGNS[status]);
   const link = html("a", { href: `${addressOf(chapter)}#exercise-${name}` }, title);
   return html("li", { "data-status": status }, sign, link);
@@ -44,7 +47,7 @@ function overview() {
 }
 
 const isUnchecked = (name) => statusOf(name) === "edited";
-const unchecked = () => EXERCISES.map(({ name }) => name).filter(isUnchecked);
+const unchecked = () => EXERCISES.filter((exercise) => shownStatus(exercise) === "edited").map(({ name }) => name);
 
 // Gives false if Python did not start, in which case no other check will.
 async function checkOne(name) {

@@ -2,10 +2,12 @@
 
 import { load, save, SITE } from "./storage.js";
 
+const MOST_ASIDE = 20; // versions of one text
+
 export const answerKey = (name) => `answer:${name}`; // the text in the editor
-export const asideKey = (key) => `aside:${key}`; // the text that a button or a loaded file has last replaced
 export const downloadKey = (key) => `downloaded:${key}`; // when that was last saved as a file
 export const quizKey = (chapter) => `quiz:${chapter.page}`; // {total, answers: {question: {values, right}}}
+export const asideKey = (key) => `aside:${key}`; // the texts that a button or a loaded file has replaced
 const verdictKey = (name) => `verdict:${name}`; // the latest verdict, with the text that it judged
 const passKey = (name) => `pass:${name}`; // the latest that passed, once another has taken its place
 
@@ -17,7 +19,10 @@ export function isAt(chapter, address) {
   return bare(addressOf(chapter)) === bare(address);
 }
 
-const verdictsOf = (name) => [load(verdictKey(name)), load(passKey(name))].filter(Boolean);
+export const asideOf = (key) => [load(asideKey(key))].flat().filter((text) => typeof text === "string");
+export const keepAside = (key, texts) => save(asideKey(key), [...new Set(texts)].slice(0, MOST_ASIDE));
+
+export const verdictsOf = (name) => [load(verdictKey(name)), load(passKey(name))].filter(Boolean);
 
 export const latestVerdict = (name) => load(verdictKey(name));
 export const latestPass = (name) => verdictsOf(name).find(({ status }) => status === "passed");

@@ -5,7 +5,7 @@ import { makeEditor } from "./editor.js";
 import { ask, warmUp } from "./python.js";
 import { isSaved, load, onChange, save, storageWarning } from "./storage.js";
 import { drawAnimation, drawVerdict } from "./verdict.js";
-import { asideKey } from "./work.js";
+import { asideKey, asideOf, keepAside } from "./work.js";
 
 const MODIFIER = /Mac|iPhone|iPad/.test(navigator.platform) ? "⌘" : "Ctrl";
 const OLD = "This is about an earlier version of your code.";
@@ -25,7 +25,7 @@ export class Workbench {
     this.stopButton = button("Stop", () => this.job?.stop("Stopped."));
     this.stopButton.disabled = true;
     this.buttons = html("div", { class: "buttons" }, this.goButton, this.stopButton, button("Reset", () => this.reset()));
-    this.asideButton = button("Bring back my version", () => this.restore(load(asideKey(options.key))));
+    this.asideButton = button("Bring back my version", () => this.restore(this.earlierText()));
     this.passedButton = button("Bring back my passed answer", () => this.restore(this.passedText()));
     this.buttons.append(this.asideButton, this.passedButton);
     const keys = html("small", {}, `${MODIFIER}+Enter: ${options.action}. Esc, then Tab: leave the editor.`);
@@ -57,11 +57,13 @@ export class Workbench {
     return this.options.passedText?.();
   }
 
+  earlierText() {
+    return asideOf(this.options.key).find((text) => text !== this.storedText() && text !== this.passedText());
+  }
+
   offerWaysBack() {
-    const aside = load(asideKey(this.options.key));
-    const isWorthOffering = (text) => typeof text === "string" && text !== this.storedText();
-    this.passedButton.hidden = !isWorthOffering(this.passedText());
-    this.asideButton.hidden = !isWorthOffering(aside) || aside === this.passedText();
+    this.passedButton.hidden = [undefined, this.storedText()].includes(this.passedText());
+    this.asideButton.hidden = this.earlierText() === undefined;
   }
 
   storedText() {
@@ -88,15 +90,15 @@ export class Workbench {
     this.options.onRestore?.();
   }
 
-  // What the editor holds is put aside first, so that it outlasts the page.
+  // What the editor holds is put aside first, so that it outlasts the page. When one version is brought back in place
+  // of another, that one goes to the end of the line, so that further presses reach them all.
   exchangeFor(text) {
-    const key = asideKey(this.options.key);
-    const present = this.editor.text();
-    const needsKeeping = present !== this.options.original && present !== this.passedText();
-    if (needsKeeping) save(key, present);
-    else if (load(key) === text) save(key, null);
+    const { key, original } = this.options;
+    const present = [this.editor.text()].filter((each) => each !== original && each !== this.passedText());
+    const others = asideOf(key).filter((each) => each !== text);
+    keepAside(key, asideOf(key).includes(text) ? [...others, ...present] : [...present, ...others]);
     this.editor.replace(text);
-    this.say(isSaved(key) ? "" : `Your version could not be kept. ${MODIFIER}+Z brings it back.`);
+    this.say(isSaved(asideKey(key)) ? "" : `Your version could not be kept. ${MODIFIER}+Z brings it back.`);
   }
 
   say(text) {

@@ -1,6 +1,6 @@
 """In a page, NumPy's default integer has 32 bits. This gives a reader's code the 64 that it has on any other machine.
 
-The methods `sum` and `cumsum` of an array of narrow integers can't be reached from Python, and still give 32 bits.
+Methods of arrays and ufuncs can't be reached from Python. Where they choose the default integer, it still has 32 bits.
 """
 
 import builtins
@@ -47,8 +47,15 @@ class _Type(type, metaclass=_StandIn):
         return _Int if found is int else found
 
 
+def _build_class(body: Callable, name: str, *bases: Any, **options: Any) -> type:
+    """A reader's class derives from the real thing."""
+    real = [base.__bases__[0] if isinstance(base, _StandIn) else base for base in bases]
+    return builtins.__build_class__(body, name, *real, **options)
+
+
 _Int.__name__, _Type.__name__ = "int", "type"
-BUILTINS = vars(builtins) | ({"int": _Int, "type": _Type} if IS_NARROW else {})  # for a reader's code
+_STAND_INS = {"int": _Int, "type": _Type, "__build_class__": _build_class}
+BUILTINS = vars(builtins) | (_STAND_INS if IS_NARROW else {})  # for a reader's code
 
 
 def _names_a_type(thing: Any) -> bool:

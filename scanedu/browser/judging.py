@@ -4,29 +4,27 @@ import io
 from contextlib import redirect_stdout
 from dataclasses import replace
 
-from scanedu.browser.running import MOST_EVENTS, Text
+from scanedu.browser.integers import BUILTINS
+from scanedu.browser.playing import PageTally
 from scanedu.emulator.launching import emulated
 from scanedu.emulator.traces import Schedule
-from scanedu.emulator.watching import Watcher
 from scanedu.exercises import cells, check
 from scanedu.exercises.attempts import shortened
 from scanedu.exercises.definition import find
+from scanedu.exercises.text import Text
 from scanedu.exercises.verdicts import Printout, Verdict
-
-
-class _Deaf(Watcher):
-    most_events = MOST_EVENTS
 
 
 def judge(name: str, source: str) -> Verdict:
     """The text may also try its answer out. What comes of that is shown, and makes no difference to the verdict."""
     task, text, mishap = find(name), Text(source), None
-    names = {"__name__": "__main__"} | cells.given_names(task)
-    try:
-        with redirect_stdout(io.StringIO()) as printed, emulated(_Deaf(Schedule())):
+    names = {"__name__": "__main__", "__builtins__": BUILTINS} | cells.given_names(task)
+    with redirect_stdout(io.StringIO()) as printed, emulated(PageTally(Schedule())):
+        try:
             text.run(names)
-    except (Exception, SystemExit) as error:  # whatever the reader's code raises
-        mishap = text.blame(error)
+        except (Exception, SystemExit) as error:  # whatever the reader's code raises
+            mishap = text.blame(error)
+            text.run_definitions(names)
 
     wanted = task.function.__name__
     if wanted not in names:

@@ -3,21 +3,22 @@
 import sys
 from types import ModuleType
 
-from scanedu.browser.running import MOST_EVENTS, Text
+from scanedu.browser.integers import BUILTINS
 from scanedu.emulator.launching import emulated
 from scanedu.emulator.traces import Schedule
 from scanedu.emulator.watching import Tally
+from scanedu.exercises.text import Text
 from scanedu.exercises.verdicts import Verdict
 from scanedu.widgets.player import animate_anything
 
 
-class _Tally(Tally):
-    most_events = MOST_EVENTS
+class PageTally(Tally):
+    most_events = 500_000  # a page has less memory than a script
 
 
 def play(source: str, seed: int = 0) -> Verdict:
     """It has passed if it ran to its end with no hazard. What it prints goes to the usual streams."""
-    text, tally = Text(source), _Tally(Schedule(seed))
+    text, tally = Text(source), PageTally(Schedule(seed))
     with emulated(tally):
         ending = _run_as_main(text)
 
@@ -33,6 +34,7 @@ def _run_as_main(text: Text) -> Verdict:
     main = sys.modules["__main__"]
     arguments, sys.argv = sys.argv, ["program.py"]
     sys.modules["__main__"] = program = ModuleType("__main__")
+    vars(program)["__builtins__"] = BUILTINS
     try:
         text.run(vars(program))
     except SystemExit as end:

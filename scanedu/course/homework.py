@@ -26,6 +26,13 @@ Keep the `check` lines: they are how your work is found when it is marked. An an
 cell of your own, but nothing from another answer. Calling the book's own kernels is no answer.
 A CPU runtime is enough. When you are done, save this notebook and hand it in (on Colab: *File > Download > .ipynb*)."""
 
+DEFINITIONS = """\
+# @title What the checker needs to know. Run this, and leave it as it is.
+from scanedu.exercises.cells import define
+
+globals().update(define(
+{lines}))"""
+
 
 @dataclass(frozen=True)
 class Homework:
@@ -89,7 +96,8 @@ def notebook(homework: Homework) -> dict[str, Any]:
     made = [cells.cell("markdown", "introduction", INTRODUCTION), cells.cell("code", "set-up", set_up_cell(ADDRESS))]
     made.append(cells.opening_cell("imports", homework.tasks))
     if homework.definitions:
-        source = f"# @title What the checker needs to know. Run this, and leave it as it is.\n{homework.definitions}"
+        lines = "".join(f"    {line!r}\n" for line in homework.definitions.splitlines(keepends=True))
+        source = DEFINITIONS.format(lines=lines)
         made.append(cells.cell("code", "definitions", source, **cells.FOLDED))
     for number, task in enumerate(homework.tasks, 1):
         made += cells.task_cells(task, number)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from IPython import get_ipython
 
-from scanedu.exercises import checker, definition, notebooks
+from scanedu.exercises import cells, checker, definition, notebooks
 from scanedu.exercises.verdicts import Verdict
 
 
@@ -14,7 +14,7 @@ def begin(definitions: str, asked: Sequence[str], log: str) -> None:
     """The teacher's definitions are fixed, and each verdict is saved as it is given."""
     notebooks.start_exercises()
     notebooks.notebook_in(get_ipython()).asked = asked
-    exec(definitions, {"__name__": "__main__"})
+    cells.define(definitions)
     definition.FIXED.update(definition.DEFINED)
 
     def save(name: str, verdict: Verdict) -> None:

@@ -54,6 +54,11 @@ def _code_of(path: Path) -> list[str]:
     return ["".join(cell.get("source", "")) for cell in cells if cell["cell_type"] == "code"]
 
 
+def _is_the_books_solution(source: str) -> bool:
+    """A chapter has them."""
+    return source.startswith(SOLUTION_TITLE) and "solution" in checks_in(source).values()
+
+
 def mark(path: Path, scheme: Scheme) -> Mark:
     try:
         code = _code_of(path)
@@ -62,7 +67,7 @@ def mark(path: Path, scheme: Scheme) -> Mark:
     whole = [source.encode(errors="replace").decode() for source in code]  # JSON can hold half a character
     troubles = [f"code cell {k} holds a broken character" for k, source in enumerate(code, 1) if source not in whole]
     cells = [Cell(number, source, set(checks_in(source))) for number, source in enumerate(whole, 1)]
-    cells = [cell for cell in cells if not cell.source.startswith(SOLUTION_TITLE)]  # a chapter has the book's own
+    cells = [cell for cell in cells if not _is_the_books_solution(cell.source)]
     wanted = [cell for cell in cells if not cell.checks or cell.checks.intersection(scheme.asked)]
 
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:

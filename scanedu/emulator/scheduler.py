@@ -104,8 +104,11 @@ class Thread:
 
     def here(self, site: Site | None = None) -> Event:
         """The thread's place, for a hazard that has no event of its own."""
-        site = site or self.site()
-        return Event(self.block.number, self.number, self.step, self.grid.tick, site, site, site, self.lap)
+        is_running = site is None
+        site = call = site or self.site()
+        if is_running and self.frame:
+            call = self.grid.site(self.frame.f_code, self.frame.f_lasti)
+        return Event(self.block.number, self.number, self.step, self.grid.tick, site, call, site, self.lap)
 
     def stop(self) -> Event:
         """End a thread that is not running, and say where it was."""

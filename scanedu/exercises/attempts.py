@@ -203,5 +203,7 @@ def _run_host(
         run.arguments = [hosts.sent_as(given, run), out]
     if complaint or run.hazards or wrong_places(out, expected).size:
         sizes = [np.size(each) for each in [*inputs, expected]]
-        complaint = hosts.not_cleared(run) or hosts.small_grid(run, sizes) or ("" if run.hazards else complaint)
+        too_few = "" if task.is_stage and not task.any_length else hosts.small_grid(run, sizes)
+        cause = hosts.narrowed(given, run) or hosts.not_cleared(run) or too_few
+        complaint = cause or ("" if run.hazards else complaint)
     return out, complaint

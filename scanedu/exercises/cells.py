@@ -7,6 +7,7 @@ from typing import Any
 
 from scanedu.exercises.definition import Exercise
 from scanedu.exercises.starters import solution, starter, task_text
+from scanedu.exercises.text import Text
 
 SOLUTION_TITLE = "# @title Solution"
 FOLDED: dict[str, Any] = {"cellView": "form", "jupyter": {"source_hidden": True}}  # on Colab, and in JupyterLab
@@ -28,11 +29,17 @@ def imports(tasks: Iterable[Exercise]) -> str:
 
 
 def given_names(task: Exercise) -> dict[str, Any]:
-    """What an answer can use without importing it."""
-    names: dict[str, Any] = {}
+    """What an answer can use without defining it. A teacher's exercise brings the rest of its file."""
+    names: dict[str, Any] = {} if task.page else dict(task.function.__globals__)
     exec(imports([task]), names)
-    del names["__builtins__"]
-    return names
+    return {name: value for name, value in names.items() if not name.startswith("__")}
+
+
+def define(source: str) -> dict[str, Any]:
+    """Runs what is left of a teacher's file where no student's name can change it. Homework notebooks call this."""
+    names: dict[str, Any] = {"__name__": "__main__"}
+    Text(source).run(names)
+    return {name: value for name, value in names.items() if not name.startswith("__")}
 
 
 def opening_cell(name: str, tasks: Iterable[Exercise]) -> dict[str, Any]:

@@ -68,7 +68,9 @@ def _hazards(failure: Attempt) -> list[Cause]:
     for first, *others in alike.values():
         further = {site.line: site for other in others for site in other.sites if site.line not in first.lines}
         also = f" The same goes for {' and '.join(map(str, further.values()))}." if further else ""
-        found.append(Cause(f"{first}{also}", first.sites))
+        calls = [event.call for event in first.events[:1] if event.call.code.co_filename != event.site.code.co_filename]
+        from_call = "".join(f" That helper is called at {call}." for call in calls)
+        found.append(Cause(f"{first}{from_call}{also}", (*first.sites, *calls)))
     return found
 
 

@@ -62,6 +62,15 @@ def sent_as(given: np.ndarray, run: Trace) -> np.ndarray:
     return next((transfer.array for transfer in sent if _place_of(given, transfer.values)), given)
 
 
+def narrowed(given: np.ndarray, run: Trace) -> str:
+    for transfer in _transfers(run, "up")[:1]:
+        sent = transfer.values
+        is_a_cast = np.array_equal(sent, given.astype(sent.dtype))
+        if is_a_cast and sent.tolist() != given.tolist():
+            return f"At {transfer.site}, the input is sent as {sent.dtype}, but its values need all 64 bits."
+    return ""
+
+
 def changed_input(x: np.ndarray, before: np.ndarray, run: Trace) -> str:
     if np.array_equal(x, before):
         return ""

@@ -170,9 +170,7 @@ def looks_back(run: Trace) -> str:
     if furthest_walk(run) < 2:
         return "No block looks past the tile before its own. Publish each total at once, and walk back over totals."
     if not _publishes_before_looking(run):
-        return (
-            "Each block publishes only after it has looked back, which makes a chain. Publish the total first."
-        )
+        return "Each block publishes only after it has looked back, which makes a chain. Publish the total first."
     return ""
 
 

@@ -7,7 +7,6 @@ reader's other cells, and its own. The chapter's names, and those of other answe
 import ast
 import symtable
 import sys
-from collections import defaultdict
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -19,6 +18,7 @@ from scanedu.exercises import checker
 from scanedu.exercises.cells import given_names
 from scanedu.exercises.definition import DEFINED, find
 from scanedu.exercises.errors import in_words
+from scanedu.exercises.text import Text
 from scanedu.exercises.verdicts import Verdict
 
 REAL_CHECK = "__check__"  # a name for it that no helper of the reader's takes
@@ -32,7 +32,7 @@ def start_exercises() -> None:
     """
     use_gpu_or_emulator()
     if shell := "IPython" in sys.modules and sys.modules["IPython"].get_ipython():
-        notebook_in(shell).start_afresh()
+        notebook_in(shell).history.clear()
 
 
 def checks_in(cell: str) -> dict[str, str]:
@@ -71,13 +71,18 @@ def _bound_by(cell: str) -> set[str]:
 
 
 @dataclass
-class Running:
-    """A cell that has begun."""
+class Cell:
+    """One run of one."""
 
-    checks: dict[str, str]
-    put_aside: dict[str, Any]
-    at_first: dict[str, Any]  # the names that it began with
+    id: str | None = None  # if the notebook has told us
+    checks: dict[str, str] = field(default_factory=dict)
+    put_aside: dict[str, Any] = field(default_factory=dict)
+    at_first: dict[str, Any] = field(default_factory=dict)  # the names that it began with
     reached: set[str] = field(default_factory=set)  # the checks that it has come to
+    made: dict[str, Any] = field(default_factory=dict)  # the names that it has bound, until they are bound again
+
+    def is_seen_by(self, other: "Cell") -> bool:
+        return not self.checks or not self.checks.keys().isdisjoint(other.checks)
 
 
 class Notebook(ast.NodeTransformer):
@@ -86,15 +91,11 @@ class Notebook(ast.NodeTransformer):
     def __init__(self, shell: Any) -> None:
         self.shell = shell
         self.asked: Collection[str] = DEFINED  # the exercises whose checks are run
-        self.running: list[Running] = []  # a magic may run one cell inside another
-        self.start_afresh()
+        self.running: list[Cell] = []  # a magic may run one cell inside another
+        self.history: list[Cell] = []  # since start_exercises
         shell.events.register("pre_run_cell", self.before)
         shell.events.register("post_run_cell", self.after)
         shell.ast_transformers.append(self)
-
-    def start_afresh(self) -> None:
-        self.readers: dict[str, Any] = {}  # the names from cells that check nothing
-        self.answers: dict[str, dict[str, Any]] = defaultdict(dict)  # and from those of each exercise
 
     def names(self) -> dict[str, Any]:
         """Without Python's and IPython's own."""
@@ -102,14 +103,24 @@ class Notebook(ast.NodeTransformer):
         return {name: value for name, value in everything if name not in hidden and not name.startswith("__")}
 
     def before(self, info: Any) -> None:
-        checks = checks_in(info.raw_cell)
-        put_aside = self.names() if checks else {}
-        for name in put_aside:
-            del self.shell.user_ns[name]
-        for exercise in checks:
-            self.shell.user_ns.update(self.readers | self.answers[exercise] | given_names(find(exercise)))
+        cell = Cell(getattr(info, "cell_id", None), checks_in(info.raw_cell))
+        if cell.id:  # what the reader has since deleted from it must not live on
+            self.history = [earlier for earlier in self.history if earlier.id != cell.id]
+        if cell.checks:
+            self._put_the_others_aside(cell)
+        cell.at_first = self.names()
         self.shell.user_ns[REAL_CHECK] = self.check
-        self.running.append(Running(checks, put_aside, self.names()))
+        self.running.append(cell)
+
+    def _put_the_others_aside(self, cell: Cell) -> None:
+        names, cell.put_aside = self.shell.user_ns, self.names()
+        for name in cell.put_aside:
+            del names[name]
+        for exercise in cell.checks:
+            names.update(given_names(find(exercise)))
+        for earlier in self.history:
+            if earlier.is_seen_by(cell):
+                names.update(earlier.made)
 
     def visit_Call(self, call: ast.Call) -> ast.AST:
         if _is_a_check(call):
@@ -122,31 +133,36 @@ class Notebook(ast.NodeTransformer):
         return checker.check(name, *args, **options) if name in self.asked else True
 
     def after(self, result: Any) -> None:
-        cell = self.running.pop() if self.running else Running({}, {}, self.names())  # in which we were started
-        now = self.names()
-        changed = {name: value for name, value in now.items() if cell.at_first.get(name, cell) is not value}
+        cell = self.running.pop() if self.running else Cell(at_first=self.names())  # in which we were started
+        source = result.info.raw_cell if result else ""
         try:
             if result and not result.success:
-                _check_after_all(cell, changed, result.error_before_exec or result.error_in_exec, self.asked)
+                self._check_after_all(cell, source, result.error_before_exec or result.error_in_exec)
         finally:
-            bound = _bound_by(result.info.raw_cell) if result else set()  # perhaps to the value that they had
-            made = changed | {name: now[name] for name in bound & now.keys()}
-            for names in [self.answers[exercise] for exercise in cell.checks] or [self.readers]:
-                names.update(made)
-            self.shell.user_ns.update(cell.put_aside | made)
+            self._remember(cell, source)
+            self.shell.user_ns.update(cell.put_aside | cell.made)
+            cell.at_first, cell.put_aside = {}, {}  # which would keep old arrays alive
 
+    def _check_after_all(self, cell: Cell, source: str, error: BaseException) -> None:
+        """The cell has stopped early. A trial of the reader's own may fail, or need a GPU, and the answer be right."""
+        from IPython.display import display
 
-def _check_after_all(cell: Running, defined: dict[str, Any], error: BaseException, asked: Collection[str]) -> None:
-    """The cell has stopped early. A trial of the reader's own may fail, or need a GPU, and the answer be right."""
-    from IPython.display import display
+        for exercise in [name for name in cell.checks if name in self.asked and name not in cell.reached]:
+            names, answer = self.shell.user_ns, cell.checks[exercise]
+            Text(_as_python(source)).run_definitions(names)
+            if names.get(answer) is not cell.at_first.get(answer):
+                display(checker.check(exercise, names[answer]))
+            elif not isinstance(error, KeyboardInterrupt):
+                checker.announce(exercise, Verdict("failed", [f"Before `{answer}` is defined, {in_words(error)}"]))
 
-    for exercise, answer in cell.checks.items():
-        if exercise in cell.reached or exercise not in asked:
-            continue
-        if answer in defined:
-            display(checker.check(exercise, defined[answer]))
-        elif not isinstance(error, KeyboardInterrupt):
-            checker.announce(exercise, Verdict("failed", [f"Before `{answer}` is defined, {in_words(error)}"]))
+    def _remember(self, cell: Cell, source: str) -> None:
+        now, bound = self.names(), _bound_by(source)  # a name may have been bound to the value that it had
+        cell.made = {name: now[name] for name in now if name in bound or cell.at_first.get(name, cell) is not now[name]}
+        deleted = cell.at_first.keys() - now.keys()
+        for earlier in self.history:
+            if not cell.checks or earlier.checks.keys() == cell.checks.keys():
+                earlier.made = {name: old for name, old in earlier.made.items() if name not in {*deleted, *cell.made}}
+        self.history = [each for each in [*self.history, cell] if each.made]
 
 
 @cache

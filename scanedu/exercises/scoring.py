@@ -43,7 +43,7 @@ def score(run: Run) -> list[str]:
     cost = run.cost
     run.discard()
     costs = {"Yours": cost} | {f"The book's {name.removeprefix('the ')}": _books(name) for name in RIVALS}
-    return [f"Your score, for {SCORED:,} int32 in blocks of {SCORED_THREADS} threads. Less is better."] + [
+    return [f"Your score, for {SCORED:,} int32 with `threads` = {SCORED_THREADS}. Less is better."] + [
         f"{name}: {cost.words:,} words, {cost.requests:,} requests and {cost.barriers:,} barriers."
         for name, cost in costs.items()
     ]

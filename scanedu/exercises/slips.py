@@ -31,7 +31,8 @@ def name_the_slip(task: Exercise, smallest: Attempt, longest: Attempt) -> Slip:
             bits = 32 if _fits_32_bits(task) and store.value.dtype != np.int32 else 64
             holder = f"at {store.call}, `{store.array}` holds {store.value.dtype}"
             sentence = f"The values need {bits} bits and a sign, but {holder}."
-            return Slip(f"{sentence} Make it `np.int{bits}`.", store.call, is_certain=True)
+            cure = "x.dtype" if task.is_stage else f"np.int{bits}"
+            return Slip(f"{sentence} Make it `{cure}`.", store.call, is_certain=True)
     if smallest.trial.advice:
         return Slip("")
     if smallest.trial.operator == "multiplication":

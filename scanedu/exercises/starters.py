@@ -20,13 +20,16 @@ def task_text(task: Exercise) -> tuple[str, str]:
     """The title, and the task in Markdown."""
     title, _, text = (inspect.getdoc(task.function) or "").partition("\n")
     longest, launch = task.lengths[-1], counted(task.threads, "thread")
+    size, budget = f"n = {longest}", in_words(task.budget)
     if task.launches:
-        launch = f"At most {counted(task.launches, 'launch')}, with blocks of at most {launch}"
-        if not task.is_stage:
-            launch += ". Make the copies to and from the device yourself, once each"
+        budget = f"{counted(task.launches, 'launch')}; {budget}"
+    if task.is_stage:
+        launch, size = "Blocks of at most `threads` threads", f"{size} and `threads` = {task.threads}"
+    elif task.launches:
+        launch = f"Blocks of at most {launch}. Make the copies to and from the device yourself, once each"
     elif task.blocks(longest) > 1:
         launch = f"Blocks of {launch}, with a block for every {counted(task.tile, 'element').removeprefix('1 ')}"
-    return title.rstrip("."), f"{text.strip()}\n\n*{launch}. Budget for n = {longest}: {in_words(task.budget)}.*"
+    return title.rstrip("."), f"{text.strip()}\n\n*{launch}. Budget for {size}: {budget}.*"
 
 
 def solution(task: Exercise) -> str:

@@ -15,7 +15,7 @@ CROWD = 64  # blocks that run at once
 IN_ORDER = SCHEDULES[2]  # in which an answer that never waits has little to do twice
 
 FIXED_SIZE = (
-    "Shorter inputs are right. Look for a size that is fixed but should grow: a loop's bound, a grid, a scratch array, "
+    "Short inputs are right. Look for a size that is fixed but should grow: a loop's bound, a grid, a scratch array, "
     "the levels of totals, or a type that is too small for a count."
 )
 FIXED_THREADS = (

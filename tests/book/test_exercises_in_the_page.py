@@ -107,14 +107,16 @@ def test_reset_and_a_reload_lose_nothing(reader, server):
     submit(exercise, RIGHT)
     submit(exercise, WRONG)
     exercise.get_by_role("button", name="Reset").click()
-    submit(exercise)
+    submit(exercise, "a second try")
+    exercise.get_by_role("button", name="Reset").click()
     reader.reload()
     exercise.get_by_role("button", name="Bring back my passed answer").click()
     expect(editor_of(exercise)).to_have_value(RIGHT)
     expect(exercise.locator(".result:not(.old) .scanedu-verdict.passed")).to_be_visible()
     expect(reader.locator(".scanedu-tick:visible")).to_have_text("1/3")
-    exercise.get_by_role("button", name="Bring back my version").click()
-    expect(editor_of(exercise)).to_have_value(WRONG)
+    for version in ("a second try", WRONG, "a second try"):
+        exercise.get_by_role("button", name="Bring back my version").click()
+        expect(editor_of(exercise)).to_have_value(version)
 
 
 def test_a_slow_check_leaves_another_tabs_tick_alone(reader, server):

@@ -26,7 +26,9 @@ wide += [np.full(2, 7), small.astype(int), np.zeros_like(small, int), np.cumsum(
 assert all(array.dtype == int and array.dtype == np.int64 for array in wide), [array.dtype for array in wide]
 assert np.sum(small) == 2**31 + 3 and np.array(small).dtype == np.arange(3, dtype=np.int32).dtype == np.int32
 assert type(3) is int and isinstance(3, int | float) and isinstance(str, type) and int("12") == 12
-index = np.array([1, 1, 2])
+class Flag(int, __import__("enum").Enum):
+    TOTAL = 1
+index = np.array([Flag.TOTAL, 1, 2])
 assert np.bincount(index).tolist() == [0, 2, 1] and np.repeat(index, index).tolist() == [1, 1, 2, 2]
 assert np.take(small, index)[2] == small[index][2] == 3 and np.pad(index, 1).size == 5
 assert np.delete(index, np.arange(2)).tolist() == [2] and np.unique(index, return_counts=True)[1].tolist() == [2, 1]

@@ -61,6 +61,31 @@ def test_work_is_downloaded_marked_and_loaded_back(reader, server, tmp_path):
     assert stored(reader, server) == ANSWERS
 
 
+def test_a_notebook_that_was_edited_loads_its_answers_and_says_what_it_left(reader, server, tmp_path):
+    sources = ["SIZE = 8", "one", 'check("rotate", rotate)', 'two\n\ncheck("fused_stencil", f)\nprint("done")']
+    notebook = nbformat.v4.new_notebook(cells=[*map(nbformat.v4.new_code_cell, sources)])
+    nbformat.write(notebook, work := tmp_path / "work.ipynb")
+    reader.goto(f"{server.book}/progress.html")
+    assert load(reader, work).startswith("Loaded 2 answers. Left out: 1 cell ")
+    assert stored(reader, server) == {"rotate": "one", "fused_stencil": 'two\nprint("done")'}
+
+
+def test_the_file_also_holds_the_answer_that_passed(reader, server, tmp_path):
+    reader.goto(f"{server.book}/04a-gather.html")
+    submit(reader.locator("[data-exercise=rotate]"), ANSWERS["rotate"])
+    answer(reader, server, {"rotate": "spoilt"})
+    with reader.expect_download() as download:
+        reader.get_by_role("button", name="Download my work").click()
+    expect(reader.locator("[data-progress]")).to_contain_text("not the one that passed: Rotate.")
+    download.value.save_as(work := tmp_path / "work.ipynb")
+    reader.evaluate("localStorage.clear()")
+    reader.reload()
+    load(reader, work)
+    assert stored(reader, server)["rotate"] == "spoilt"
+    reader.get_by_role("button", name="Bring back my passed answer").click()
+    expect(editor_of(reader.locator("[data-exercise=rotate]"))).to_have_value(ANSWERS["rotate"])
+
+
 @pytest.mark.parametrize(("text", "words"), [("hello", "not a notebook"), ('{"cells": []}', "has no answer")])
 def test_another_file_changes_nothing(reader, server, tmp_path, text, words):
     answer(reader, server, ANSWERS)

@@ -49,6 +49,7 @@ ENTANGLED = [
     ("top_digit", right("top_digit") + "\nimport a_library_that_needs_a_gpu", "passed"),
     ("heads_of_keys", right("heads_of_keys").replace("!=", ">") + TRIAL.format("heads_of_keys"), "failed"),
     ("unique", "def unique(:", "failed"),
+    ("positions", "# @title Solution\nimport a_library_that_needs_a_gpu\n" + right("positions"), "passed"),
 ]
 
 
@@ -100,6 +101,50 @@ def test_a_cell_of_the_readers_own_counts_for_every_answer(tmp_path):
     assert [text and text[:6] for text in run_all(sources)[3:]] == ["Passed", None, "Passed", "'rever"]
     (row,) = graded(tmp_path, {"work": sources})
     assert (row["passed"], row["note"]) == ("2", "")
+
+
+def test_the_latest_definition_counts_whichever_cell_it_is_in():
+    opening = "".join(cells.opening_cell("imports", [])["source"])
+    sources = [opening, cell_of("rotate", right("rotate").replace("i - by", "i"))]
+    for answer in (right("rotate"), right("rotate").replace("i - by", "i + by")):
+        sources += [answer, 'check("rotate", rotate)']
+    assert [text[:6] for text in run_all(sources) if text] == ["Failed", "Passed", "Failed"]
+
+
+PRIVATE = '''
+from numba import cuda
+from scanedu.exercises import exercise
+
+FACTOR = 3
+
+@exercise(lambda c: (c.x, FACTOR * c.x))
+@cuda.jit
+def scaled(x, out):
+    """Scale it.
+
+    By `FACTOR`.
+    """
+    i = cuda.grid(1)
+    if i < x.size:
+        out[i] = FACTOR * x[i]  # gap
+'''
+
+
+@pytest.mark.sweep
+def test_a_students_names_leave_a_teachers_exercise_as_it_is(tmp_path):
+    (private := tmp_path / "own.py").write_text(PRIVATE, encoding="utf-8")
+    run_python("-m", "scanedu", "assign", "--exercises", "own.py", cwd=tmp_path)
+    *opening, definitions, starter = (
+        cell.source for cell in nbformat.read(tmp_path / "homework.ipynb", 4).cells if cell.cell_type == "code"
+    )
+    answer = starter.replace("...", "FACTOR * x[i]")
+    assert [text[:6] for text in run_all([*opening, definitions, answer, "FACTOR = 5", answer]) if text] == [
+        "Passed",
+        "Failed",
+    ]
+    (returned := tmp_path / "returned").mkdir()
+    notebooks = {"a": [*opening, answer], "b": [*opening, definitions, "FACTOR = 5", answer]}
+    assert [row["scaled"] for row in graded(returned, notebooks, "--exercises", str(private))] == ["passed", "failed"]
 
 
 @pytest.mark.sweep

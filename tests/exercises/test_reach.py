@@ -29,11 +29,13 @@ WRONG = [
     ("long_scan", ["distance < x.size", "distance < min(x.size, 1024)"], "`result[1024]`"),
     ("long_scan", ["    old, new = cuda", "    x = x.astype(np.float32)\n    old, new = cuda"], "need all 64 bits"),
     ("long_scan", ["device_array_like(x)", "device_array(x.size)"], "`new` holds float64"),
+    ("long_scan", ["to_device(x)", "to_device(x.astype(np.int32))"], "the input is sent as int32"),
+    ("chained_tiles", ["np.zeros(tiles, np.int32)", "np.zeros(64, np.int32)"], "That helper is called at line 2"),
     ("one_tile", ["distance < threads", "distance < 8"], "n = 9, with index ranges and `threads` = 16"),
     ("one_tile", ["cuda.syncthreads()", "cuda.syncwarp()"], "takes a block to be one warp"),
     ("one_tile", IN_PLACE, "changes `x`"),
-    ("any_length", ["            scan(totals, totals)\n", TWO_BLOCKS], "Shorter inputs are right"),
-    ("single_pass", [*FIXED_FLAGS, "np.zeros(tiles + 1,", "np.zeros(64,"], "Shorter inputs are right"),
+    ("any_length", ["            scan(totals, totals)\n", TWO_BLOCKS], "Short inputs are right"),
+    ("single_pass", [*FIXED_FLAGS, "np.zeros(tiles + 1,", "np.zeros(64,"], "Short inputs are right"),
     ("single_pass", [*FIXED_FLAGS, "np.zeros(tiles + 1,", "np.zeros(4096,"], "however long the input is"),
     ("single_pass", ["array(1, np.int32)", "array(1, np.int16)"], "is kept as int16"),
     ("single_pass", ["(1, x.dtype)", "(1, np.int32)"], "holds int32"),
@@ -64,7 +66,7 @@ def test_a_wrong_answer_fails_for_its_own_reason(name, changes, words):
 
 @pytest.mark.sweep
 def test_a_large_fixed_grid_must_loop():
-    assert "Shorter inputs are right" in repr(changed("table_of", "(height + 7) // 8", "160"))
+    assert "Short inputs are right" in repr(changed("table_of", "(height + 7) // 8", "160"))
 
 
 def test_a_long_failure_shows_the_cells_around_it():

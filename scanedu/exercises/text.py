@@ -1,16 +1,16 @@
 """Runs a reader's text as Python, and words what goes wrong with it."""
 
+import ast
 import linecache
+from contextlib import suppress
 from itertools import count
 from traceback import walk_tb
 from typing import Any
 
-from scanedu.browser.integers import BUILTINS
 from scanedu.exercises.errors import in_words
 from scanedu.exercises.verdicts import Verdict
 
 ONLY_THESE = "A page has NumPy, Python's own library, scanedu, and the part of Numba that kernels use."
-MOST_EVENTS = 500_000  # that are traced of one launch. A page has less memory than a script
 _numbers = count(1)
 
 
@@ -23,8 +23,17 @@ class Text:
         linecache.cache[self.file] = len(source), None, self.lines, self.file
 
     def run(self, names: dict[str, Any]) -> None:
-        names["__builtins__"] = BUILTINS
         exec(compile(self.source, self.file, "exec"), names)
+
+    def run_definitions(self, names: dict[str, Any]) -> None:
+        """For a text that has stopped early: each of its imports, functions and constants that can be made."""
+        try:
+            statements = ast.parse(self.source).body
+        except (SyntaxError, ValueError):
+            return
+        for statement in filter(_is_a_definition, statements):
+            with suppress(Exception):  # whatever the reader's code raises
+                exec(compile(ast.Module([statement], []), self.file, "exec"), names)
 
     def blame(self, error: BaseException) -> Verdict:
         """For an exception that running it has raised."""
@@ -50,7 +59,15 @@ class Text:
         return f"line {line} (`{text}`)" if text else f"line {line}"
 
 
+def _is_a_definition(statement: ast.stmt) -> bool:
+    if isinstance(statement, ast.Assign | ast.AnnAssign):
+        return not any(isinstance(node, ast.Call) for node in ast.walk(statement))
+    return isinstance(statement, ast.FunctionDef | ast.ClassDef | ast.Import | ast.ImportFrom)
+
+
 def _cure(error: SyntaxError, text: str) -> str:
+    if text.lstrip().startswith(("%", "!", ">>>")):
+        return "Only a notebook takes such a line. Delete it."
     if isinstance(error, IndentationError):
         return "Line up the lines of a block, with four spaces more than the line that opens it."
     if "invalid character" in error.msg or "non-printable" in error.msg:
