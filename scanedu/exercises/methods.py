@@ -109,13 +109,23 @@ def one_pass(run: Run) -> str:
     return ""
 
 
+def each_element_once(run: Run) -> str:
+    seen = set()
+    for load in run.uses_of(0, "load"):
+        if load.index in seen:
+            return f"At {load.call}, `{load.cell}` is read a second time. Keep it in shared memory or a variable."
+        seen.add(load.index)
+    return ""
+
+
 def no_waiting(run: Trace) -> str:
+    """Adding 0 is always a look. Any other atomic that changes nothing may be a write that came too late."""
     polls: Counter = Counter()
     for poll in accesses_in(run.events, kind="poll"):
-        place = poll.block, poll.site, poll.memory, poll.address
+        place = poll.block, "add" if poll.rule == "add" else poll.site, poll.memory, poll.address
         polls[place] += 1
         if polls[place] > 1:
-            return f"The task allows no waiting, but at {poll.call} a block looks at `{poll.cell}` again and again."
+            return f"The task allows no waiting, but at {poll.call} a block looks at `{poll.cell}` more than once."
     return ""
 
 

@@ -7,6 +7,7 @@ from numba import cuda
 
 from scanedu.devices.base import Array, Kernel
 from scanedu.emulator.traces import Trace
+from scanedu.exercises import methods
 from scanedu.exercises.definition import exercise
 from scanedu.exercises.samples import ANY
 
@@ -73,6 +74,7 @@ def make_tile_totals(op: Any, identity: Any) -> Kernel:
 @exercise(
     lambda c: (c.x, c.prefixes(c.totals(c.x, 8))[:-1], c.inclusive(c.x)),
     budget={"accesses": 40, "span": 7, "words": 64},
+    rule=methods.each_element_once,
     hints=[
         "Any scan of a tile will do. Hillis-Steele is the shortest to write, and is inclusive already.",
         "Combine the tile's prefix with each result as you store it, the prefix first.",

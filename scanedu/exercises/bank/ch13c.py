@@ -41,7 +41,7 @@ def make_one_tile(op: Any, identity: Any, threads: int) -> Callable:
     """One tile.
 
     Return a function `scan(x, out)` that writes the inclusive scan of `x` to `out`. Both are device arrays, with at
-    most `threads` elements. Give shared memory the type `x.dtype`.
+    most `threads` elements. Their type is `x.dtype`, which shared memory can have too.
     """
 
     @cuda.jit(device=True)
