@@ -10,7 +10,7 @@ from scanedu.emulator.events import collector_paused
 from scanedu.exercises import budget, scoring
 from scanedu.exercises.attempts import Raised
 from scanedu.exercises.definition import Exercise, find
-from scanedu.exercises.examination import Examination, Failed, Refused
+from scanedu.exercises.examination import Examination, Failed, Refused, kernels_of
 from scanedu.exercises.feedback import explain
 from scanedu.exercises.hardware import run_on_gpu
 from scanedu.exercises.reading import Reading
@@ -99,7 +99,8 @@ def _judge(exam: Examination, answer: Any, reading: Reading) -> Verdict:
     if why_no_gpu() or printout:
         return Verdict("passed", [*sentences, NOT_COMPILED if why_no_gpu() else PRINTS], printout=printout)
     try:
-        on_gpu = run_on_gpu(task, exam.kernel_for(exam.usual.trial))
+        afresh = kernels_of(task, answer)  # the emulator's one may have kept scratch space, which is not on the GPU
+        on_gpu = run_on_gpu(task, afresh(exam.usual.trial))
         return Verdict("passed", [*sentences, scoring.race_on_gpu(answer) if is_scored else on_gpu])
     except (TypeError, ValueError) as error:
         raise Refused(f"It passes on the emulator, but not on the GPU. {error}") from None

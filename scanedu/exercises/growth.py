@@ -1,5 +1,6 @@
 """Foresees the failures that need a longer input than the emulator has time for, from two runs that are right."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
@@ -100,13 +101,20 @@ def lengths_that_may_fail(
     except Raised:  # its host code needs the kernels' results, or refuses such an input
         large, larger = shorter, longer
     recurses = task.is_stage and task.launches > 2
-    if recurses and len(larger.run.launches) <= len(longer.run.launches):
+    loops = _busiest_block(longer) >= 2 * _busiest_block(shorter)
+    if recurses and not loops and len(larger.run.launches) <= len(longer.run.launches):
         yield PAST_THE_LEVELS
     so_far = _grids(longer)
     for kernel, threads in _grids(large).items():
         if shorter.trial.n <= threads == _grids(larger).get(kernel):
             each = pieces(longer.trial.n, so_far.get(kernel, threads))  # the elements that a thread takes
             yield pieces(threads * min(each, 2) + task.tile + 1, task.step) * task.step
+
+
+def _busiest_block(attempt: Attempt) -> int:
+    """Its accesses to global memory."""
+    counts = (Counter(each.block for each in accesses_in(launch.events, "global")) for launch in attempt.run.launches)
+    return max((count for launch in counts for count in launch.values()), default=0)
 
 
 def _grids(attempt: Attempt) -> dict[Any, int]:

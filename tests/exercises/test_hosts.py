@@ -81,6 +81,7 @@ def test_a_mistake_in_host_code_is_named_first(name, changes, words):
         ("table_of", ["(image)\n", "(np.pad(image, (1, 0)))\n", "+ 7", "+ 8", "to_host()", "to_host()[1:, 1:]"]),
         ("single_pass", ["np.zeros(tiles + 1,", "np.array([-1] * tiles + [0],", "0) == 0:", "0) == -1:"]),
         ("single_pass", ["np.zeros(tiles + 1,", "np.zeros(max(tiles + 1, 1024),"]),
+        ("one_tile", ["return scan", "return __import__('functools').partial(scan)"]),
         ("single_pass", ["add(flags, cuda.gridDim.x, 1)", "add(flags, -1, 1)"]),
         ("looking_back", ["    def scan(", CLEAR, LAUNCH, CLEARED]),
         ("keep_positive", ["spare.copy_to_host()[: counts[x.size - 1]]", "spare[: counts[-1]].copy_to_host()"]),
@@ -89,6 +90,14 @@ def test_a_mistake_in_host_code_is_named_first(name, changes, words):
 )
 def test_other_right_ways_pass(name, changes):
     assert changed(name, *changes)
+
+
+@pytest.mark.gpu
+def test_a_stage_that_keeps_its_scratch_space_is_right_on_the_gpu_too():
+    kept = "    kept = {}\n\n    def scan("
+    scratch = "cuda.device_array(tiles, x.dtype)"
+    changes = "    def scan(", kept, scratch, f"kept.setdefault(tiles, {scratch})"
+    assert "It is right on" in repr(changed("single_pass", *changes))
 
 
 def test_a_stage_is_scored_beside_the_books_scans():
