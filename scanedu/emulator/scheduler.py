@@ -120,12 +120,13 @@ class Thread:
 
     def log(self, kind: type, *details: Any) -> Any:
         """Add an event to the trace."""
-        grid, frame = self.grid, _in_the_kernel(sys._getframe(1))
+        grid, own, frame = self.grid, self.frame, _in_the_kernel(sys._getframe(2))  # our caller is never the kernel
         site = call = caller = grid.site(frame.f_code, frame.f_lasti)
-        if self.frame and frame.f_code is not self.frame.f_code:
-            above = _in_the_kernel(frame.f_back)
-            call = grid.site(self.frame.f_code, self.frame.f_lasti)
-            caller = grid.site(above.f_code, above.f_lasti)
+        if own and frame.f_code is not own.f_code:
+            call = caller = grid.site(own.f_code, own.f_lasti)
+            if frame.f_back is not own:
+                above = _in_the_kernel(frame.f_back)
+                caller = grid.site(above.f_code, above.f_lasti)
         event = kind(self.block.number, self.number, self.step, grid.tick, site, call, caller, self.lap, *details)
         grid.launch.events.append(event)
         return event
@@ -218,11 +219,13 @@ class Grid:
         self.gathered, self.gatherings = 0, 0  # threads at the barrier for the whole grid, and how often it has opened
 
     def site(self, code: CodeType, offset: int) -> Site:
-        if id(code) not in self.sites:  # one expression has many offsets, and Python moves among them as it optimises
+        try:
+            return self.sites[id(code)][offset // 2]
+        except KeyError:  # one expression has many offsets, and Python moves among them as it optimises
             positions = list(code.co_positions())
             by_position = {position: Site(code, position[0] or 0) for position in set(positions)}
             self.sites[id(code)] = [by_position[position] for position in positions]
-        return self.sites[id(code)][offset // 2]
+            return by_position[positions[offset // 2]]
 
     def last_site(self, traceback: TracebackType | None) -> Site | None:
         site = None

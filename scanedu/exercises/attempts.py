@@ -87,7 +87,7 @@ class Attempt:
         rows: dict[str, list[tuple[str, bool]]] = {}
         wrong = set(self.wrong.tolist())
         first = min(wrong, default=0)
-        skipped = first - MOST_ROWS if first >= MOST_SHOWN else 0  # a long row is shown from near its first wrong cell
+        skipped = first - 2 if first >= MOST_SHOWN else 0  # a long row is shown from near its first wrong cell
         if skipped:
             rows["index"] = _excerpt([(str(k), False) for k in range(self.expected.size)], skipped)
         for name, value in [*list(self.arguments.items())[:-1], ("expected", self.expected), ("yours", self.found)]:

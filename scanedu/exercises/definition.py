@@ -17,7 +17,7 @@ from scanedu.exercises.methods import Rule
 from scanedu.exercises.samples import ANY, DIGITS, LARGE, Sample, Trial
 from scanedu.kernels.sizes import pieces
 
-LONG_TILES = 18, 82, 130  # with tiles of 8, the totals fill three tiles, then need a third level; then n passes 2^10
+LONG_TILES = 18, 76, 130  # with tiles of 8, the totals fill three tiles, then need a third level; then n passes 2^10
 TIMED = 2**16  # elements, where any length will do
 DEFINED: dict[str, "Exercise"] = {}
 FIXED: dict[str, "Exercise"] = {}  # while marking: those that a notebook may not define anew

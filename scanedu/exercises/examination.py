@@ -92,7 +92,8 @@ class Examination:
     def _smallest_like(self, failure: Attempt) -> Attempt:
         trial, lengths = failure.trial, self.task.lengths
         if trial.advice:
-            return self._halved(failure)
+            in_digits = self._failure_on(replace(trial, seed=0)) if trial.seed else None  # which are easier to read
+            return self._halved(in_digits or failure)
         for n in lengths[: lengths.index(trial.n)]:
             for seed in range(len(SCHEDULES)) if trial.seed < len(SCHEDULES) else [trial.seed]:
                 shorter = replace(trial, n=n, seed=seed)

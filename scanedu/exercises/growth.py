@@ -97,7 +97,7 @@ def lengths_that_may_fail(
 ) -> Iterator[int]:
     """A grid that stops growing, or a number of launches that does, is right only if some kernel loops."""
     try:
-        large, larger = (without_kernels(replace(longer.trial, n=n, operator="addition")) for n in (2**15, 2**18))
+        large, larger = (without_kernels(replace(longer.trial, n=n, operator="addition")) for n in (2**15, 2**16))
     except Raised:  # its host code needs the kernels' results, or refuses such an input
         large, larger = shorter, longer
     recurses = task.is_stage and task.launches > 2

@@ -81,8 +81,8 @@ def other_blocks(task: Exercise) -> Iterator[Trial]:
         return _strictest(task, n, threads=threads, schedule=schedule, **how)
 
     if task.any_length:
-        yield from (with_threads(16, 5 * 16 - 3, schedule) for schedule in [IN_ORDER, *task.schedules[:3]])
-        yield with_threads(256, 256 + 44)
+        yield from (with_threads(16, 5 * 16 - 3, schedule) for schedule in task.schedules[:3])
+        yield from (with_threads(64, 2 * 64 + 1), with_threads(256, 200))
     else:
         yield from (with_threads(threads, n) for threads in (16, 32, 64, 256) for n in (threads // 2 + 1, threads))
     yield Trial(
