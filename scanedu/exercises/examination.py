@@ -48,7 +48,7 @@ class Examination:
     usual: Attempt  # the one that the budget is held against
 
     def __init__(self, task: Exercise, answer: Any) -> None:
-        self.task, self.kernel_for = task, kernels_of(task, answer)
+        self.task, self.answer, self.kernel_for = task, answer, kernels_of(task, answer)
         self.passed: dict[Trial, Printout | None] = {}
         self.furthest_walk = 0  # in any run: the most blocks whose messages one block has looked at
         self.looks = False  # whether a block has looked for a message at all
@@ -180,7 +180,8 @@ class Examination:
             if self.looks:
                 self._try_past_its_masks(longer.trial)
             return
-        without_kernels = partial(attempt, self.task, self.kernel_for, runs_kernels=False)
+        apart = kernels_of(self.task, self.answer)  # an answer may keep scratch space, which such runs would spoil
+        without_kernels = partial(attempt, self.task, apart, runs_kernels=False)
         _refuse(growth.outgrown_scratch(shorter, longer, without_kernels))
         for n in growth.lengths_that_may_fail(self.task, shorter, longer, without_kernels):
             beyond = replace(longer.trial, n=n)
@@ -203,15 +204,16 @@ class Examination:
         self.require(trials.one_at_a_time(self.task))
         if not self.task.any_length:
             return
-        self._hold_a_block_up()
         if self.furthest_walk > 1 and self.task.can_make(trial := trials.crowded(self.task)):
             self.require_all([trial])
+        self._hold_a_block_up()
 
     def _hold_a_block_up(self) -> None:
         """The others may wait for ever, or give up and still be right."""
         for patience in PATIENCES:
             if not self.task.can_make(trial := trials.held_up(self.task, patience)):
                 return
+            self.kernel_for = kernels_of(self.task, self.answer)  # a run that hangs may spoil what an answer keeps
             done = self.run(trial)
             if done.failed and {hazard.kind for hazard in done.run.hazards} != {"deadlock"}:
                 raise Failed(done)

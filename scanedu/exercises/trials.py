@@ -100,8 +100,8 @@ def one_at_a_time(task: Exercise) -> Trial:
 
 
 def held_up(task: Exercise, patience: int) -> Trial:
-    """A block takes its ticket, and then no more turns. To wait for it for ever is right."""
-    schedule = Schedule(order="forward", starved=2, first_turns=2, patience=patience)
+    """A block takes its ticket, and then no more turns. The last starts late, and so needs it. To wait is right."""
+    schedule = Schedule(order="forward", resident=8, starved=2, first_turns=2, hurried=True, patience=patience)
     n = 8 * task.tile
     return _strictest(task, n, schedule=schedule, circumstance="block 2 held up", advice=IMPATIENT)
 

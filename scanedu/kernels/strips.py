@@ -43,6 +43,22 @@ def make_movers(monoid: Monoid, vectors: int, wide: bool = True, reverse: bool =
     return load_strips, store_strips
 
 
+def storing_plus_zero(store_strip: Kernel, run: int, reverse: bool) -> Kernel:
+    """The same store, except that a scan's very first result becomes 0.0. A sum of no floats comes out as -0.0."""
+
+    @cuda.jit(device=True)
+    def store_with_plus_zero(out: Array, start: int, strip: Array, items: Array) -> None:
+        first = out.size - 1 - start if reverse else -start  # its place in this strip
+        if 0 <= first < WARP * run:
+            turn = WARP * run - 1 - first if reverse else 0  # and among the strip's items, in the scan's order
+            for k in range(run):
+                if (cuda.threadIdx.x & 31) * run + k == turn:
+                    items[k] = 0
+        store_strip(out, start, strip, items)
+
+    return store_with_plus_zero
+
+
 def _make_movers(identity: Any, vectors: int, wide: bool, reverse: bool) -> tuple[Kernel, Kernel]:
     cast, width = type(identity), vector_width(identity.itemsize)
     run = vectors * width  # a lane's items

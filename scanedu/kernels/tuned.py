@@ -14,7 +14,7 @@ from scanedu.kernels.intrinsics import jit_with, vector_width
 from scanedu.kernels.messages import take_ticket
 from scanedu.kernels.sizes import pieces
 from scanedu.kernels.status import USUAL_WAITS, Waits, make_tile_prefix, reserve
-from scanedu.kernels.strips import make_movers
+from scanedu.kernels.strips import make_movers, storing_plus_zero
 from scanedu.kernels.warp import WARP
 from scanedu.operators import Monoid
 
@@ -75,11 +75,14 @@ def make_kernel(
     wide: bool = True,
     reverse: bool = False,
     deterministic: bool = False,
+    plus_zero: bool = False,
 ) -> Kernel:
     op, dtype, warps = monoid.op, monoid.dtype, threads // WARP
     run, strip_size = tile_size(monoid, 1, vectors), tile_size(monoid, WARP, vectors)
     (get, put), cells = ACCESSORS[monoid.width], run * monoid.width
     load_strip, store_strip = make_movers(monoid, vectors, wide, reverse)
+    if plus_zero:
+        store_strip = storing_plus_zero(store_strip, run, reverse)
     block_scan, tile_prefix = make_block_scan(monoid, threads), make_prefix(monoid, waits, deterministic)
 
     @jit_with(launch_bounds=(threads, 1024 // threads // monoid.width))  # which allows 64 registers a thread
@@ -124,13 +127,14 @@ def scan(
     waits: Waits | None = None,
     reverse: bool = False,
     deterministic: bool = False,
+    plus_zero: bool = False,
 ) -> None:
     """x may have any type and both may have any stride. Forwards, an out that is one longer also gets the total.
 
-    For a monoid of pairs, x and out are tuples of two arrays.
+    For a monoid of pairs, x and out are tuples of two arrays. With `plus_zero`, the first result is 0.0.
     """
     threads, vectors, waits = shape_for(device.capability, threads, vectors, waits, deterministic, monoid.width == 2)
     tiles = pieces(length_of(out), tile_size(monoid, threads, vectors))
     first = monoid.start(initial)
-    kernel = make_kernel(monoid, inclusive, threads, vectors, waits, wide, reverse, deterministic)
+    kernel = make_kernel(monoid, inclusive, threads, vectors, waits, wide, reverse, deterministic, plus_zero)
     device.launch(kernel, tiles, threads, x, out, first, *reserve(device, tiles, monoid))

@@ -19,7 +19,7 @@ from scanedu.kernels import (
     sengupta,
     tuned,
 )
-from scanedu.kernels.copy import copy, fill, put_in_front
+from scanedu.kernels.copy import clear_row, copy, fill, put_in_front
 from scanedu.kernels.sizes import launch_per_element
 from scanedu.operators import Monoid
 from scanedu.primitives.arguments import check_choice
@@ -59,6 +59,8 @@ def scan(device: Device, x: Array, out: Array, monoid: Monoid, options: ScanOpti
         _tuned(device, x, out, monoid, options)
     else:
         _teaching(device, *oriented(device, x, out, options.reverse), monoid, options)
+        if options.needs_plus_zero(monoid):
+            launch_per_element(device, clear_row, 1, out, out.size, 1, out.size - 1 if options.reverse else 0)
 
 
 def _tuned(device: Device, x: Array, out: Array, monoid: Monoid, options: ScanOptions) -> None:
@@ -72,6 +74,7 @@ def _tuned(device: Device, x: Array, out: Array, monoid: Monoid, options: ScanOp
         options.initial,
         reverse=options.reverse and not flip,
         deterministic=options.deterministic,
+        plus_zero=options.needs_plus_zero(monoid),
     )
 
 

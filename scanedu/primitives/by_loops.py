@@ -30,6 +30,8 @@ class Loops:
         else:
             x, out = oriented(self.memory, x, out, options.reverse)
             scan.compiled(monoid, options.inclusive)(x, monoid.start(options.initial), out)
+            if options.needs_plus_zero(monoid):
+                out[0] = 0
 
     def multiscan(self, x: Array, out: Array, shape: tuple[int, ...], monoid: Monoid, options: ScanOptions) -> None:
         x, out = oriented(self.memory, x, out, options.reverse, rows_move=options.include_total)

@@ -134,10 +134,11 @@ def _scan(x: Any, op: Any, options: ScanOptions, *, dtype: Any, out: Array, devi
         source = _joined([bring(place, part) for part in parts])
         if len(shape) > 1:
             worker.multiscan(source, _joined(results), shape, monoid, replace(options, axis=axis))
+            if options.needs_plus_zero(monoid):
+                first_row = out_shape[axis] - 1 if options.reverse else 0
+                worker.clear_row(results[0], as_matrices(out_shape, axis), first_row)
         else:
             worker.scan(source, _joined(results), monoid, options)
-        if options.needs_plus_zero(monoid):
-            worker.clear_row(results[0], as_matrices(out_shape, axis), out_shape[axis] - 1 if options.reverse else 0)
     given = [finish(place, *each, out_shape, *parts) for each in zip(results, targets, strict=True)]
     return _joined(given) if out is None else out
 

@@ -13,6 +13,9 @@ CLEAR = """\
             messages[0, cuda.grid(1)] = messages[1, cuda.grid(1)] = 0
 
     def scan("""
+KEPT = "    kept = cuda.to_device(np.zeros(1, np.uint32))\n\n    def scan("
+RESET = ["out, flags, messages):", "out, flags, messages, counter):", "x.dtype))\n", "x.dtype), kept)\n"]
+RESET += ["add(flags, cuda.gridDim.x, 1)", "inc(counter, 0, np.uint32(cuda.gridDim.x - 1))"]
 LAUNCH = "single_pass[tiles, threads](x, out, flags, cuda.device_array((2, tiles), x.dtype))"
 CLEARED = """messages = cuda.device_array((2, tiles), x.dtype)
         clear[tiles // threads + 1, threads](messages)
@@ -81,6 +84,10 @@ def test_a_mistake_in_host_code_is_named_first(name, changes, words):
         ("table_of", ["(image)\n", "(np.pad(image, (1, 0)))\n", "+ 7", "+ 8", "to_host()", "to_host()[1:, 1:]"]),
         ("single_pass", ["np.zeros(tiles + 1,", "np.array([-1] * tiles + [0],", "0) == 0:", "0) == -1:"]),
         ("single_pass", ["np.zeros(tiles + 1,", "np.zeros(max(tiles + 1, 1024),"]),
+        (
+            "looking_back",
+            ["    def scan(", KEPT, *RESET],
+        ),
         ("one_tile", ["return scan", "return __import__('functools').partial(scan)"]),
         ("single_pass", ["add(flags, cuda.gridDim.x, 1)", "add(flags, -1, 1)"]),
         ("looking_back", ["    def scan(", CLEAR, LAUNCH, CLEARED]),

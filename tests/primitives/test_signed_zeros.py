@@ -31,6 +31,9 @@ def test_one_row(how):
 def test_many_tiles_chunks_and_float16(device):
     x = np.full(6000, -0.0, np.float32)
     assert_same_signs(scanedu.inclusive_scan(x, device=device), x)
+    for n in (1, 640, 2561, 6000):  # a strip has 640
+        assert_same_signs(scanedu.exclusive_scan(x[:n], device=device), prefixes(x[:n])[:-1])
+        assert_same_signs(scanedu.exclusive_scan(x[:n], reverse=True, device=device)[::-1], prefixes(x[:n])[:-1])
     assert_same_signs(scanedu.inclusive_scan(X.astype(np.float16), device=device), np.cumsum(X))
     assert_same_signs(scanedu.inclusive_scan(X, initial=0, device=device), np.zeros(5))
     assert_same_signs(scanedu.scan_in_chunks(X, chunk_size=2, device=device), np.cumsum(X))
