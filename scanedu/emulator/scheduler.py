@@ -250,12 +250,13 @@ class Grid:
                     resident.append(Block(self, queue.pop()))
                 self.random.shuffle(resident)
                 starved = self._starved(resident, schedule)
+                is_head_start = schedule.hurried and self.tick < LATE_START  # in which none of the others lags
                 for block in resident:
                     if block is starved:
                         self.launch.starved_ticks.append(self.tick)
                     elif schedule.hurried and block.number == self.launch.blocks - 1:
                         self._hurry(block)
-                    elif len(resident) == 1 or self.random.random() > LAG:
+                    elif len(resident) == 1 or is_head_start or self.random.random() > LAG:
                         block.take_turn()
                 resident = [block for block in resident if block.live]
                 self.tick += 1

@@ -17,6 +17,8 @@ TWO_BLOCKS = """\
 WALK = "range(tile - 1, -1, -1)"
 PUBLISH_PREFIX = "publish(flags, messages, tile, 2, op(prefix[0], cells[threads - 1]))"
 FIXED_FLAGS = "atomic.add(flags, cuda.gridDim.x, 1)", "atomic.add(flags, -1, 1)"
+LOOK = "cuda.atomic.add(flags, tile - 1, 0)"
+SPIN = f"while {LOOK} == 0:"
 GIVING_UP = (
     "while cuda.atomic.add(flags, tile - 1, 0) == 0:\n                pass",
     "for _ in range(500):\n                if cuda.atomic.add(flags, tile - 1, 0):\n                    break",
@@ -42,6 +44,7 @@ WRONG = [
     ("chained_tiles", ["device_array(tiles, np.int64)", "device_array(tiles, np.int16)"], "holds int16"),
     ("chain", GIVING_UP, "Never go on as if it had"),
     ("chain", [GIVING_UP[0], GIVING_UP[1].replace("500", "10**6")], "gives up after very many looks"),
+    ("single_pass", [SPIN, "for _ in range(900):", "    pass", f"    if {LOOK}: break"], "Never go on as if"),
     ("never_hanging", [PUBLISH_PREFIX, "pass"], "all the way back"),
     ("looking_back", [PUBLISH_PREFIX, "pass"], "all the way back"),
     ("look_back", [WALK, "range(tile - 1, max(tile - 9, -1), -1)"], "Walk on until you meet one"),
