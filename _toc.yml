@@ -53,5 +53,4 @@ parts:
       - file: book/benchmarks
       - file: book/api
       - file: book/emulator
-      - file: book/architecture
       - file: book/sources

@@ -82,7 +82,8 @@ def main() -> None:
         in_parallel = ["-n", "auto", "--maxprocesses", "4", "--dist", "loadfile", "--no-loadscope-reorder"]
         call("-m", "pytest", "--nbval", *in_parallel, *others)
     elif options.command == "lab":
-        call("-m", "jupyterlab", "book", *([] if options.port is None else [f"--port={options.port}"]), *others)
+        port = [] if options.port is None else [f"--port={options.port}"]
+        call("-m", "jupyterlab", "book", "--MappingKernelManager.transport_encryption=auto", *port, *others)
     else:
         call("-c", "from jupyter_book.cli.main import main; main()", "build", ".", "--all", "-W", "-n", "--keep-going")
         if not options.no_serve:

@@ -15,8 +15,8 @@ import scanedu
 from scanedu import ranges
 from scanedu.devices.gpu import Gpu
 from scanedu.kernels import integral_tiles
-from scanedu.primitives.by_kernels import Kernels
-from scanedu.primitives.tables import fill_table_by_axes
+from scanedu.primitives.workers.by_kernels import Kernels
+from scanedu.primitives.workers.integral_table import fill_table_by_axes
 from scanedu.timing.experiments import models
 from scanedu.uses.recurrences import COMPOSE
 

@@ -12,8 +12,8 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from scanedu.emulator.events import Access
-from scanedu.exercises import cells
 from scanedu.exercises.definition import DEFINED
+from scanedu.exercises.handout import cells
 from scanedu.kernels import chained
 from scanedu.primitives.traced import trace_scan
 from scanedu.timing.timers import cpu_seconds

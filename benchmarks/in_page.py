@@ -16,7 +16,7 @@ from typing import Any
 from playwright.sync_api import sync_playwright
 
 from scanedu.exercises.definition import DEFINED
-from scanedu.exercises.starters import solution
+from scanedu.exercises.handout.starters import solution
 
 SITE = Path(__file__).resolve().parents[1] / "_build" / "html"
 

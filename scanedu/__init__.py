@@ -1,10 +1,13 @@
-"""Parallel scan in Numba CUDA: kernels to read, animate and time, with or without a GPU."""
+"""Parallel scan in Numba CUDA: kernels to read, animate and time, with or without a GPU.
+
+Each layer imports only from those after it: commands, browser, tools, course, exercises, timing, webgpu, widgets,
+display, uses, primitives, kernels, sequential, devices, emulator, and the few modules that all of those share.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from scanedu.operators import Operator
-from scanedu.primitives.algorithms import ALGORITHMS
 from scanedu.primitives.chunks import scan_in_chunks
 from scanedu.primitives.histograms import histogram
 from scanedu.primitives.images import box_mean, box_sum, integral_image
@@ -13,11 +16,12 @@ from scanedu.primitives.packing import expand, pack, split, unpack
 from scanedu.primitives.scan import exclusive_scan, inclusive_scan
 from scanedu.primitives.segmented import segmented_reduce, segmented_scan
 from scanedu.primitives.sorting import radix_sort
+from scanedu.primitives.workers.algorithms import ALGORITHMS
 
 if TYPE_CHECKING:
     from scanedu.devices.anywhere import use_gpu_or_emulator
     from scanedu.emulator.launching import record, trace
-    from scanedu.widgets.player import animate
+    from scanedu.widgets.player.animation import animate
 
 __all__ = [
     "ALGORITHMS",
@@ -49,7 +53,7 @@ __all__ = [
 _LAZY = {
     "record": "emulator.launching",
     "trace": "emulator.launching",
-    "animate": "widgets.player",
+    "animate": "widgets.player.animation",
     "use_gpu_or_emulator": "devices.anywhere",
 }
 

@@ -8,11 +8,13 @@ import numpy as np
 from mutants import mutants
 from support import ROOT, defined_by
 
-from scanedu.exercises import cells, check
+from scanedu.exercises import check
 from scanedu.exercises.definition import DEFINED, find
-from scanedu.exercises.examination import solution_kernel
+from scanedu.exercises.exam.examination import solution_kernel
+from scanedu.exercises.handout import cells
+from scanedu.exercises.handout.starters import solution
+from scanedu.exercises.kinds.stage import Stage
 from scanedu.exercises.samples import Trial
-from scanedu.exercises.starters import solution
 
 REASONS = tomllib.loads((ROOT / "tests" / "exercises" / "right_mutants.toml").read_text())
 LISTED = {name for names in REASONS.values() for name in names}  # the mutants that are still right
@@ -36,7 +38,7 @@ def mutants_of(task):
     """A scalar argument becomes the value that it usually has."""
     kernel = solution_kernel(task)
     names = inspect.signature(getattr(kernel, "py_func", kernel)).parameters
-    arguments = zip(names, task.arguments(Trial(task.lengths[-1])), strict=not task.launches)
+    arguments = zip(names, task.arguments(Trial(task.lengths[-1])), strict=False)
     constants = {name: int(value) for name, value in arguments if np.ndim(value) == 0} | {"identity": 0}
     repeated = repeated_lines(task)
     found = [each for each in mutants(solution(task), constants) if int(each.name.partition(":")[0]) not in repeated]
@@ -52,8 +54,8 @@ def lines_by_function(task):
 
 def repeated_lines(task):
     """A stage of the capstone copies much of the stages before it, and those lines are mutated there."""
-    stages = [each for each in DEFINED.values() if each.is_stage]
-    earlier = stages[: stages.index(task)] if task.is_stage else []
+    stages = [each for each in DEFINED.values() if isinstance(each, Stage)]
+    earlier = stages[: stages.index(task)] if task in stages else []
     seen = {line for stage in earlier for line in lines_by_function(stage)}
     return {number for number, line in enumerate(lines_by_function(task), 1) if line in seen}
 
@@ -62,3 +64,7 @@ def wrong(task):
     """A mutant of the solution."""
     sources = mutants_of(task)
     return sources[random.Random(task.name).choice(sorted(sources.keys() - LISTED))]
+
+
+def cell_of(name, answer):
+    return f'{answer}\n\n\ncheck("{name}", {find(name).function.__name__})'

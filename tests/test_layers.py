@@ -1,10 +1,21 @@
-"""Imports point one way, as the architecture page says."""
+"""Imports point one way, as the package's docstring says."""
 
 import re
 
 from support import ROOT
 
-LAYERS = ["phrases", "dtypes", "operators", "ranges", "emulator", "devices", "sequential", "kernels", "primitives"]
+LAYERS = [
+    "phrases",
+    "source",
+    "dtypes",
+    "operators",
+    "ranges",
+    "emulator",
+    "devices",
+    "sequential",
+    "kernels",
+    "primitives",
+]
 LAYERS += [
     "uses",
     "display",
@@ -14,6 +25,7 @@ LAYERS += [
     "exercises",
     "course",
     "__init__",
+    "tools",
     "browser",
     "commands",
     "__main__",
@@ -33,5 +45,5 @@ def test_a_layer_imports_only_from_those_below():
 
 
 def test_greenlet_and_inline_ptx_each_live_in_one_module():
-    assert [path.name for path in MODULES if "greenlet" in imports(path)] == ["adapter.py"]
+    assert [path.name for path in MODULES if "greenlet" in imports(path)] == ["sourceless.py"]
     assert [path.name for path in MODULES if "llvmlite" in imports(path)] == ["intrinsics.py"]

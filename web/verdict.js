@@ -1,28 +1,28 @@
-// Draws a verdict from its data. All of it goes in as text, as a program from anyone's link may have written it.
+// Draws a verdict, and its animation.
 
 import { html } from "./built/dom.js";
+import { drawShown } from "./shown.js";
 
 const SIGNS = { passed: "✓", failed: "✗", "not started": "○" };
 
-const withCode = (text) => String(text).split("`").map((piece, k) => (k % 2 ? html("code", {}, piece) : piece));
-
-function table(rows) {
-  const cell = ([text, isWrong]) => html("td", {}, isWrong ? html("mark", {}, text) : text);
-  const body = rows.map(([name, cells]) => html("tr", {}, html("th", {}, name), cells.map(cell)));
-  return html("div", { tabindex: 0, role: "group", "aria-label": "The failing input" }, html("table", {}, body));
+// A stored verdict may have these in place of a body.
+function bodyOf({ sentences, rows, printout }) {
+  const node = (tag, ...parts) => [tag, {}, ...parts];
+  const withCode = (text) => String(text).split("`").map((piece, k) => (k % 2 ? node("code", piece) : piece));
+  const cell = ([text, isWrong]) => node("td", isWrong ? node("mark", text) : text);
+  const table = node("table", ...rows.map(([name, cells]) => node("tr", node("th", name), ...cells.map(cell))));
+  const body = node("", ...sentences.map((sentence) => node("p", ...withCode(sentence))));
+  if (rows.length) body.push(["div", { tabindex: 0, role: "group", "aria-label": "The failing input" }, table]);
+  if (printout) body.push(node("p", printout.label), ["pre", { tabindex: 0 }, printout.text]);
+  return body;
 }
 
 // `headings` has the first words for each status.
-export function drawVerdict({ status, sentences: [first, ...others], rows, printout }, headings) {
-  const heading = html("b", {}, `${SIGNS[status]} ${headings[status]}`);
-  return html(
-    "div",
-    { class: `scanedu-verdict ${status.replace(" ", "-")}` },
-    html("p", {}, heading, " ", withCode(first)),
-    others.map((sentence) => html("p", {}, withCode(sentence))),
-    rows.length ? table(rows) : null,
-    printout ? [html("p", {}, printout.label), html("pre", { tabindex: 0 }, printout.text)] : null,
-  );
+export function drawVerdict(verdict, headings) {
+  const { status } = verdict;
+  const box = html("div", { class: `scanedu-verdict ${status.replace(" ", "-")}` }, drawShown(verdict.body ?? bodyOf(verdict)));
+  box.querySelector("p").prepend(html("b", {}, `${SIGNS[status]} ${headings[status]}`), " ");
+  return box;
 }
 
 export async function drawAnimation(scene) {

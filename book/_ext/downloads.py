@@ -9,8 +9,8 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from scanedu.course import address, homework
-from scanedu.exercises import cells
 from scanedu.exercises.definition import DEFINED
+from scanedu.exercises.handout import cells
 
 from runtime import ROOT, call
 

@@ -7,8 +7,8 @@ import json
 from pathlib import Path
 from typing import Any
 
-from scanedu.exercises import cells
 from scanedu.exercises.definition import DEFINED
+from scanedu.exercises.handout import cells
 
 BOOK = Path(__file__).resolve().parents[1]
 
@@ -18,7 +18,8 @@ def with_exercises(path: Path) -> dict[str, Any]:
     tasks = [task for task in DEFINED.values() if task.page == path.stem.split("-")[0].lstrip("0")]
     kept = []
     for cell in notebook["cells"]:
-        kept += [cell] * (not cell["id"].startswith("exercise-"))
+        if not cell["id"].startswith("exercise-"):
+            kept.append(cell)
         if "".join(cell["source"]).startswith("## Exercises"):
             kept.append(cells.opening_cell("exercise-imports", tasks))
             for number, task in enumerate(tasks, 1):

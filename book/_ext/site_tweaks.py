@@ -2,10 +2,13 @@
 
 import os
 import sys
+from functools import partial
 from typing import Any
 
 from docutils import nodes
+from myst_nb.core.execute import direct
 from scanedu.display.pages import BUILDING
+from traitlets.config import Config
 
 
 def add_colab_button(app: Any, config: Any) -> None:
@@ -50,8 +53,15 @@ def run_side_by_side(app: Any) -> None:
                 extension.parallel_read_safe = True
 
 
+def encrypt_kernels() -> None:
+    """Or each notebook warns that its kernel is not. MyST-NB has no setting that reaches Jupyter's."""
+    settings = Config({"KernelManager": {"transport_encryption": "auto"}})
+    direct.single_nb_execution = partial(direct.single_nb_execution, config=settings)
+
+
 def setup(app: Any) -> dict[str, bool]:
     os.environ[BUILDING] = "1"
+    encrypt_kernels()
     app.connect("builder-inited", run_side_by_side)
     app.connect("config-inited", add_colab_button)
     app.connect("doctree-resolved", number_lines)

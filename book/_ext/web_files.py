@@ -5,10 +5,10 @@ import shutil
 from pathlib import Path
 from typing import Any
 
+from scanedu.display.elements import definition, read
 from scanedu.exercises.definition import DEFINED
-from scanedu.exercises.starters import starter, task_text
-from scanedu.widgets import player
-from scanedu.widgets.elements import definition, read
+from scanedu.exercises.handout.starters import starter, task_text
+from scanedu.widgets.player import animation
 from sphinx.util import logging
 
 import downloads
@@ -51,9 +51,9 @@ def write_files(app: Any) -> None:
     book = {"chapters": [_chapter(*each) for each in CHAPTERS.items()], "downloads": _runtime(wheel, web)}
     built = {
         "book.js": f"export const book = {json.dumps(book)};",
-        "dom.js": f"{read('dom.js')}\nexport {{ download, html }};",
-        "player.js": definition(player.PLAYER, player.SCRIPTS, player.STYLES),
-        "verdict.css": read("verdict.css"),
+        "dom.js": f"{read('display/dom.js')}\nexport {{ download, html }};",
+        "player.js": definition(animation.PLAYER, animation.FILES),
+        "verdict.css": read("exercises/verdict.css"),
         "homework.json": json.dumps(downloads.homework_parts(wheel)),
     }
     (web / "built").mkdir()

@@ -10,12 +10,13 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from scanedu.browser.examples import program_for, recorded
-from scanedu.exercises import cells
-from scanedu.exercises.definition import Exercise, find
-from scanedu.exercises.starters import solution, starter, task_text
+from scanedu.exercises.definition import find
+from scanedu.exercises.handout import cells
+from scanedu.exercises.handout.starters import solution, starter, task_text
+from scanedu.exercises.kinds.base import Exercise
 
 from downloads import NOTEBOOKS
+from edit_and_run.examples import program_for, recorded
 from program_cells import PROGRAMS
 
 IN_A_NOTEBOOK = "This copy of the book can't run code. [Open it in JupyterLab](running.md#in-jupyterlab) for that."
@@ -115,10 +116,11 @@ def _program_links(name: str, can_run: bool) -> str:
 def add_edit_links(app: Any, page: str, template: str, context: dict[str, Any], doctree: Any) -> None:
     """show_source leaves a mark under what it shows, and a whole program has one above it."""
     can_run = Path(app.outdir, "_static", "web", "runtime", "code.zip").exists()
-    if "body" in context:
-        context["body"] = re.sub(r"<!-- shown: (.*?) -->", lambda mark: _link_for(mark[1]) * can_run, context["body"])
-        context["body"] = re.sub(r"<!-- program: (.*?) -->", lambda at: _program_links(at[1], can_run), context["body"])
-        context["body"] = re.sub(r"<!-- offered: (.*?</a>) -->", lambda mark: mark[1] * can_run, context["body"])
+    if "body" not in context:
+        return
+    body = re.sub(r"<!-- program: (.*?) -->", lambda mark: _program_links(mark[1], can_run), context["body"])
+    body = re.sub(r"<!-- shown: (.*?) -->", lambda mark: _link_for(mark[1]) if can_run else "", body)
+    context["body"] = re.sub(r"<!-- offered: (.*?</a>) -->", lambda mark: mark[1] if can_run else "", body)
 
 
 def setup(app: Any) -> dict[str, bool]:

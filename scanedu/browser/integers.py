@@ -14,6 +14,7 @@ IS_NARROW = np.dtype(int).itemsize < 8
 # They choose the default integer if they are given only Python's.
 MAKERS = ["array", "asarray", "ascontiguousarray", "arange", "full", "zeros", "ones", "empty", "repeat", "tile"]
 MAKERS += ["concatenate", "append", "stack", "where"]
+INDEXERS = ["argsort", "argwhere", "bincount", "digitize", "flatnonzero", "lexsort", "searchsorted"]  # these always do
 ADDERS = ("sum", "cumsum", "prod", "cumprod")  # they widen narrower integers to it
 
 
@@ -79,6 +80,15 @@ def _making_wide(make: Callable) -> Callable:
     return made
 
 
+def _indexing_wide(find: Callable) -> Callable:
+    @wraps(find)
+    def found(*args: Any, **options: Any) -> Any:
+        places = find(*args, **options)
+        return places.astype(np.int64) if places.dtype == np.int32 else places
+
+    return found
+
+
 def _adding_wide(add: Callable) -> Callable:
     @wraps(add)
     def added(a: Any, axis: Any = None, dtype: Any = None, *args: Any, **options: Any) -> Any:
@@ -97,6 +107,7 @@ def widen_numpy() -> None:
     """Called once, after the package has been imported."""
     if IS_NARROW:
         vars(np).update({name: _making_wide(getattr(np, name)) for name in MAKERS})
+        vars(np).update({name: _indexing_wide(getattr(np, name)) for name in INDEXERS})
         vars(np).update({name: _adding_wide(getattr(np, name)) for name in ADDERS})
         vars(np.random).update(randint=_making_wide(np.random.randint))
         vars(np).update(int_=np.int64, uint=np.uint64)

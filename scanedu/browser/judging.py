@@ -8,9 +8,10 @@ from scanedu.browser.integers import BUILTINS
 from scanedu.browser.playing import PageTally
 from scanedu.emulator.launching import emulated
 from scanedu.emulator.traces import Schedule
-from scanedu.exercises import cells, check
-from scanedu.exercises.attempts import shortened
+from scanedu.exercises import check
 from scanedu.exercises.definition import find
+from scanedu.exercises.exam.attempts import shortened
+from scanedu.exercises.handout import cells
 from scanedu.exercises.text import Text
 from scanedu.exercises.verdicts import Printout, Verdict
 

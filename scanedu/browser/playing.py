@@ -4,12 +4,12 @@ import sys
 from types import ModuleType
 
 from scanedu.browser.integers import BUILTINS
+from scanedu.emulator.host.tally import Tally
 from scanedu.emulator.launching import emulated
 from scanedu.emulator.traces import Schedule
-from scanedu.emulator.watching import Tally
 from scanedu.exercises.text import Text
 from scanedu.exercises.verdicts import Verdict
-from scanedu.widgets.player import animate_anything
+from scanedu.widgets.player.animation import animate_anything
 
 
 class PageTally(Tally):

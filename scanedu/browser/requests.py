@@ -15,13 +15,5 @@ def reply_to(request: str) -> str:
     asked = json.loads(request)
     verdict = judge(asked["exercise"], asked["source"]) if "exercise" in asked else play(asked["source"], asked["seed"])
     sys.stdout.flush()
-    return json.dumps(
-        {
-            "status": verdict.status,
-            "sentences": verdict.sentences,
-            "rows": list(verdict.rows.items()),
-            "printout": verdict.printout and vars(verdict.printout),
-            "lines": verdict.lines,
-            "scene": verdict.player and json.dumps(verdict.player.scene()),
-        }
-    )
+    scene = verdict.player and json.dumps(verdict.player.scene())
+    return json.dumps({"status": verdict.status, "body": verdict.body().data, "lines": verdict.lines, "scene": scene})

@@ -12,8 +12,8 @@ from argparse import REMAINDER, ArgumentParser, Namespace
 from pathlib import Path
 
 from scanedu.emulator.events import Hazard
+from scanedu.emulator.host.tally import Tally
 from scanedu.emulator.traces import Schedule, Trace
-from scanedu.emulator.watching import Tally
 
 PACKAGE = Path(__file__).resolve().parents[1]
 
@@ -94,7 +94,7 @@ def _is_ours(filename: str) -> bool:
 
 
 def _save(run: Trace, program: Path, page: Path) -> None:
-    from scanedu.widgets.player import animate_anything, as_page
+    from scanedu.widgets.player.animation import animate_anything, as_page
 
     page.write_text(as_page(animate_anything(run), program.name), encoding="utf-8")
     print(f"The animation is in {page}")

@@ -19,8 +19,9 @@ def run(options: Namespace) -> None:
     else:
         print("GPU:    {}, compute capability {}.{}. A test kernel ran on it.".format(Gpu().card, *Gpu().capability))
     if named:
-        failing = " Every call will fail until the GPU works, or that is unset." * bool(problem and named == "gpu")
-        print(f"Device: {named}, because SCANEDU_DEVICE says so.{failing}")
+        print(f"Device: {named}, because SCANEDU_DEVICE says so.")
+        if problem and named == "gpu":
+            print("        Every call will fail until the GPU works, or that is unset.")
     elif problem:
         print("Device: emulator, or for a large job the CPU's loop. All but GPU timing works.")
     else:

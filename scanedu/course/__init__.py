@@ -1,1 +1,5 @@
-"""What a course needs beside the chapters: quizzes, cards, paper problems and homework."""
+"""What a course needs besides the chapters.
+
+homework writes a notebook, after cutting and proofs. marking runs returned ones, each in a session that is listening.
+quiz asks the questions in quizzes/. cards and paper are for revision. Their scripts are in static/.
+"""

@@ -5,11 +5,11 @@ import dis
 from collections.abc import Sequence
 from types import CodeType
 
-from scanedu.emulator.source import globals_read
-from scanedu.exercises.definition import Exercise
-from scanedu.exercises.examination import spread_of_solution
-from scanedu.exercises.nesting import nested_again
-from scanedu.exercises.starters import starter
+from scanedu.exercises.exam.examination import spread_of_solution
+from scanedu.exercises.handout.nesting import nested_again
+from scanedu.exercises.handout.starters import starter
+from scanedu.exercises.kinds.base import Exercise
+from scanedu.source import globals_read
 
 MAIN_GUARDS = ("__name__ == '__main__'", "'__main__' == __name__")
 

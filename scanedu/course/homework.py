@@ -14,9 +14,11 @@ from typing import Any
 from scanedu.course.address import ADDRESS, set_up_cell
 from scanedu.course.cutting import without_solutions
 from scanedu.emulator.launching import emulated
-from scanedu.exercises import cells
-from scanedu.exercises.definition import DEFINED, Exercise, find
-from scanedu.exercises.starters import starter
+from scanedu.exercises.definition import DEFINED, find
+from scanedu.exercises.handout import cells
+from scanedu.exercises.handout.starters import starter
+from scanedu.exercises.kinds.base import Exercise
+from scanedu.phrases import named
 
 INTRODUCTION = """\
 # Homework
@@ -28,7 +30,7 @@ A CPU runtime is enough. When you are done, save this notebook and hand it in (o
 
 DEFINITIONS = """\
 # @title What the checker needs to know. Run this, and leave it as it is.
-from scanedu.exercises.cells import define
+from scanedu.exercises.handout.cells import define
 
 globals().update(define(
 {lines}))"""
@@ -71,7 +73,7 @@ def _load(private: Path) -> tuple[str, list[Exercise]]:
         with emulated():
             runpy.run_path(str(private))
     except (Exception, SystemExit) as error:  # whatever the teacher's code raises
-        raise ValueError(f"{private} fails to run: {type(error).__name__}: {error}") from None
+        raise ValueError(f"{private} fails to run: {named(error)}") from None
     if not (own := [task for task in DEFINED.values() if task not in before]):
         raise ValueError(f"{private} defines no exercise. Put @exercise(...) above each solution.")
     return source, own

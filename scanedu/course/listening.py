@@ -6,7 +6,8 @@ from pathlib import Path
 
 from IPython import get_ipython
 
-from scanedu.exercises import cells, checker, definition, notebooks
+from scanedu.exercises import checker, definition, notebooks
+from scanedu.exercises.handout import cells
 from scanedu.exercises.verdicts import Verdict
 
 

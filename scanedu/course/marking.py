@@ -11,8 +11,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from scanedu.course.session import Lost, session_in
-from scanedu.exercises.cells import SOLUTION_TITLE
+from scanedu.exercises.handout.cells import SOLUTION_TITLE
 from scanedu.exercises.notebooks import checks_in
+from scanedu.phrases import named
 
 STATUSES = ("not started", "failed", "passed")  # from worst to best
 UNMARKED = "not marked, as the run was interrupted"
@@ -117,7 +118,7 @@ def _mark_or_say_why_not(path: Path, scheme: Scheme) -> Mark:
     try:
         return mark(path, scheme)
     except Exception as error:  # whatever goes wrong with one file stays in its row
-        return Mark(f"not marked: {type(error).__name__}: {error}")
+        return Mark(f"not marked: {named(error)}")
 
 
 def mark_all(paths: Sequence[Path], scheme: Scheme, progress: Callable[[float, str], None]) -> list[Mark]:

@@ -1,12 +1,13 @@
 """Problems to work on paper, and their key, which comes from running the kernels."""
 
-import html
 from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
 from scanedu.course.levels import levels
+from scanedu.display.elements import style_sheet
+from scanedu.display.shown import Shown, node, paragraph
 from scanedu.emulator.launching import record
 from scanedu.kernels import blelloch
 from scanedu.primitives.images import box_sum, integral_image
@@ -14,7 +15,6 @@ from scanedu.primitives.movement import scatter
 from scanedu.primitives.packing import pack
 from scanedu.primitives.scan import exclusive_scan
 from scanedu.primitives.segmented import segmented_scan
-from scanedu.widgets.elements import read
 
 Rows = list[tuple[str, Any]]  # each a name and its cells
 Problem = tuple[str, Rows, Rows]  # the task, what is given, and the answer
@@ -78,15 +78,15 @@ def problems(seed: int) -> list[Problem]:
 def paper_html(seed: int) -> str:
     """The sheet, and then the key on a page of its own."""
 
-    def row(name: str, cells: Iterable, kind: str) -> str:
-        boxes = "".join(f'<td class="{kind}">{"" if kind == "blank" else cell}</td>' for cell in cells)
-        return f"<tr><th>{name}</th>{boxes}</tr>"
+    def row(name: str, cells: Iterable, kind: str) -> Shown:
+        boxes = [node("td", "" if kind == "blank" else str(cell), class_=kind) for cell in cells]
+        return node("tr", node("th", name), *boxes)
 
-    made, pages = problems(seed), []
+    made, sheet = problems(seed), style_sheet("course/static/paper.css")
     for title, kind in [("Problems", "blank"), ("Key", "key")]:
         items = []
         for task, given, answer in made:
             rows = [row(*each, "given") for each in given] + [row(*each, kind) for each in answer]
-            items.append(f"<li><p>{html.escape(task)}</p><table>{''.join(rows)}</table></li>")
-        pages.append(f'<div class="scanedu-paper"><h2>{title}: sheet {seed}</h2><ol>{"".join(items)}</ol></div>')
-    return f"<style>{read('paper.css')}</style>{''.join(pages)}"
+            items.append(node("li", paragraph(task), node("table", *rows)))
+        sheet += node("div", node("h2", f"{title}: sheet {seed}"), node("ol", *items), class_="scanedu-paper")
+    return sheet.markup

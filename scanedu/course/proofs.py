@@ -8,12 +8,12 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from scanedu.emulator.launching import emulated
-from scanedu.exercises import cells
 from scanedu.exercises.checker import check
-from scanedu.exercises.definition import Exercise
-from scanedu.exercises.examination import solution_answer, solution_kernel
+from scanedu.exercises.exam.examination import solution_answer, solution_kernel
+from scanedu.exercises.handout import cells
+from scanedu.exercises.handout.starters import starter
+from scanedu.exercises.kinds.base import Exercise
 from scanedu.exercises.samples import PATTERNS, Trial
-from scanedu.exercises.starters import starter
 
 
 def prove(task: Exercise) -> None:

@@ -1,11 +1,10 @@
 """quiz: a page's questions, as one self-contained piece of HTML."""
 
-from dataclasses import dataclass
-
 from scanedu.course.questions import Question
 from scanedu.course.quizzes import at_work, first_scans, full_speed, learning, many_scans, moving
+from scanedu.display.elements import element
+from scanedu.display.shown import Shown
 from scanedu.emulator.launching import record
-from scanedu.widgets.elements import element
 
 PAGES = {
     name.removeprefix("page_"): questions
@@ -13,24 +12,16 @@ PAGES = {
     for name, questions in vars(module).items()
     if name.startswith("page_")
 }
+FILES = "widgets/player/numbers.js", "course/static/quiz.js", "course/static/quiz.css"
 
 
-@dataclass(frozen=True, repr=False)
-class Quiz:
-    """Displays itself in a notebook."""
-
-    questions: list[Question]
-
-    def __repr__(self) -> str:
-        return "<Quiz: show it in a notebook>"
-
-    def _repr_html_(self) -> str:
-        return element("scanedu-quiz", self.questions, ["dom", "numbers", "quiz"], ["base", "quiz"])
-
-
-def quiz(page: str) -> Quiz:
+def questions_of(page: str) -> list[Question]:
     """The numeric answers come from the kernels, run on the emulator."""
     if page not in PAGES:
         raise ValueError(f"There are quizzes for the pages {', '.join(map(repr, PAGES))}, but not {page!r}.")
     with record():
-        return Quiz(PAGES[page]())
+        return PAGES[page]()
+
+
+def quiz(page: str) -> Shown:
+    return element("scanedu-quiz", questions_of(page), FILES, in_words="<Quiz: show it in a notebook>")

@@ -6,9 +6,9 @@ from traceback import walk_stack
 from types import CodeType
 
 from scanedu.devices.choice import why_no_gpu
+from scanedu.emulator.host.tally import Watcher, too_large
 from scanedu.emulator.launching import watch
 from scanedu.emulator.traces import Launch, Schedule
-from scanedu.emulator.watching import Watcher, too_large
 
 
 class HazardWarning(RuntimeWarning):

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from scanedu.devices.base import Array, Device, Kernel, Memory, Size
-from scanedu.emulator.allocation import allocate
+from scanedu.emulator.host.allocation import allocate
 from scanedu.emulator.traces import recording
 
 

@@ -12,7 +12,7 @@ from numba import cuda
 
 from scanedu.devices.base import Array
 from scanedu.devices.gpu import Gpu
-from scanedu.emulator.watching import for_real
+from scanedu.emulator.host.tally import for_real
 from scanedu.phrases import first_complaint
 
 COLAB_GPU = "On Colab, choose Runtime > Change runtime type > T4 GPU."

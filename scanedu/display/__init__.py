@@ -1,1 +1,1 @@
-"""Tables, plots and progress bars, for a notebook or a terminal."""
+"""Output of any kind: shown is its tree, plots and elements are parts of that, and progress is a bar."""

@@ -1,7 +1,6 @@
 """The book's one kind of plot: a figure against a setting that doubles, usually the number of elements."""
 
 import base64
-import html
 import io
 from collections.abc import Mapping, Sequence
 from itertools import cycle
@@ -9,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from scanedu.display.shown import Shown
+from scanedu.display.shown import Shown, node
 
 COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7f3c8d"]  # mostly Okabe and Ito's
 # Each colour that a dark page needs another for: the ground, the ink, the grid, the limit, and the darkest curves.
@@ -40,7 +39,7 @@ def plot(
     ends = "; ".join(f"{name}: {np.median(curve[max(curve)]):.3g}" for name, curve in curves.items())
     description = f"Plot: {title}. At the right end, in {unit}: {ends}."
     source = "data:image/svg+xml;base64," + base64.b64encode(_for_both_themes(image.getvalue()).encode()).decode()
-    return Shown(f'<img src="{source}" alt="{html.escape(description)}" style="max-width: 100%">', description)
+    return node("img", src=source, alt=description, style="max-width: 100%", in_words=description)
 
 
 def _for_both_themes(drawing: str) -> str:

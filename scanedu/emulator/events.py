@@ -1,12 +1,13 @@
 """What a trace is made of. Events point back to the events that gave them their values, which makes a graph."""
 
 import gc
-import linecache
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from types import CodeType
 from typing import Any
+
+from scanedu.source import line_of
 
 WARP = 32  # threads
 GRID_SYNC = "this_grid().sync"
@@ -27,10 +28,22 @@ class Site:
 
     @property
     def text(self) -> str:
-        return linecache.getline(self.code.co_filename, self.line).partition("  #")[0].strip()
+        return line_of(self.code, self.line).partition("  #")[0].strip()
 
     def __str__(self) -> str:
-        return f"line {self.line} of {self.code.co_name}" + (f" (`{self.text}`)" if self.text else "")
+        place = f"line {self.line}" if self.code.co_name == "<module>" else f"line {self.line} of {self.code.co_name}"
+        return f"{place} (`{self.text}`)" if self.text else place
+
+
+@dataclass(frozen=True)
+class Whereabouts:
+    """Of a thread that has raised an exception, which carries this as its `whereabouts`."""
+
+    thread: str
+    site: Site | None
+
+    def __str__(self) -> str:
+        return f"In {self.thread}, at {self.site}" if self.site else f"In {self.thread}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,11 +123,15 @@ class Access(Event):
 
     @property
     def cell(self) -> str:
+        return self.cell_in(self.array)
+
+    def cell_in(self, array: str) -> str:
+        """Its name, if its array has that one."""
         position = ", ".join(map(str, self.position))
         if self.memory.data.dtype.names:  # the array's name ends in the field's
-            array, _, field = self.array.rpartition(".")
-            return f"{array}[{position}].{field}" if position else self.array
-        return f"{self.array}[{position}]"
+            records, _, field = array.rpartition(".")
+            return f"{records}[{position}].{field}" if position else array
+        return f"{array}[{position}]"
 
 
 @dataclass(eq=False, slots=True)

@@ -11,17 +11,17 @@ from typing import Any
 
 import numpy as np
 
-from scanedu.emulator.arguments import argument, shapes
-from scanedu.emulator.binding import Binder
-from scanedu.emulator.declaring import check_shared_bytes
-from scanedu.emulator.diversion import divert
 from scanedu.emulator.events import Fault, collector_paused
-from scanedu.emulator.freezing import Frozen
-from scanedu.emulator.scheduler import KERNEL_MARK, Grid
-from scanedu.emulator.signatures import declared, fitted
+from scanedu.emulator.host.arguments import argument, shapes
+from scanedu.emulator.host.diversion import divert
+from scanedu.emulator.host.tally import Watcher, watchers
+from scanedu.emulator.host.transfers import note_transfer
+from scanedu.emulator.language.declaring import check_shared_bytes
+from scanedu.emulator.language.signatures import declared, fitted
+from scanedu.emulator.rewrite.binding import Binder
+from scanedu.emulator.rewrite.freezing import Frozen
+from scanedu.emulator.threads.scheduler import KERNEL_MARK, Grid
 from scanedu.emulator.traces import Launch, Schedule, Trace, recording
-from scanedu.emulator.transfers import note_transfer
-from scanedu.emulator.watching import Watcher, watchers
 
 
 def trace(

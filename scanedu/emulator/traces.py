@@ -9,10 +9,10 @@ from types import CodeType
 
 import numpy as np
 
-from scanedu.emulator.allocation import owner_of, written_bytes
 from scanedu.emulator.cost import Cost, count
 from scanedu.emulator.events import Event, Hazard, Memory, Site, Transfer
-from scanedu.emulator.hazards import find_hazards
+from scanedu.emulator.hazards.finding import find_hazards
+from scanedu.emulator.host.allocation import owner_of, written_bytes
 
 
 @dataclass(frozen=True)

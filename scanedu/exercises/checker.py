@@ -7,15 +7,18 @@ from typing import Any
 
 from scanedu.devices.choice import why_no_gpu
 from scanedu.emulator.events import collector_paused
-from scanedu.exercises import budget, scoring
-from scanedu.exercises.attempts import Raised
-from scanedu.exercises.definition import Exercise, find
-from scanedu.exercises.examination import Examination, Failed, Refused, kernels_of
-from scanedu.exercises.feedback import explain
-from scanedu.exercises.hardware import run_on_gpu
-from scanedu.exercises.reading import Reading
+from scanedu.exercises.definition import find
+from scanedu.exercises.exam import scoring
+from scanedu.exercises.exam.attempts import Raised
+from scanedu.exercises.exam.examination import Examination, Failed, Refused, kernels_of
+from scanedu.exercises.exam.of_hosts import HostExamination
+from scanedu.exercises.feedback.explanation import explain
+from scanedu.exercises.feedback.reading import Reading
+from scanedu.exercises.handout.starters import starter
+from scanedu.exercises.kinds.base import Exercise
+from scanedu.exercises.kinds.host import HostExercise
+from scanedu.exercises.rules import budget
 from scanedu.exercises.samples import Trial
-from scanedu.exercises.starters import starter
 from scanedu.exercises.verdicts import Printout, Verdict
 
 NOT_COMPILED = "With no GPU it was not compiled, so Numba has not checked its types."
@@ -55,13 +58,13 @@ def announce(name: str, verdict: Verdict) -> None:
 
 @collector_paused()
 def _verdict(task: Exercise, answer: Any) -> Verdict:
-    if not (inspect.isfunction(answer) if task.takes_operator or task.launches else hasattr(answer, "py_func")):
-        wanted = "the host function itself" if task.launches else "a function under `@cuda.jit`"
+    if not (hasattr(answer, "py_func") if task.is_jitted else inspect.isfunction(answer)):
+        wanted = "a function under `@cuda.jit`" if task.is_jitted else "the host function itself"
         wanted = "the function of (op, identity) itself" if task.takes_operator else wanted
         return Verdict("failed", [f"Pass {wanted} to `check`, not {answer!r}."])
     given = starter(task) if task.has_starter else ""
     reading = Reading(getattr(answer, "py_func", answer), given, task.has_kernels_beside_it)
-    exam = Examination(task, answer)
+    exam = HostExamination(task, answer) if isinstance(task, HostExercise) else Examination(task, answer)
     try:
         verdict = _judge(exam, answer, reading)
     except Refused as refused:
@@ -90,8 +93,7 @@ def _judge(exam: Examination, answer: Any, reading: Reading) -> Verdict:
     task = exam.task
     try:
         exam.hold()
-        is_scored = task.is_stage and task.any_length
-        score = scoring.score(exam.require(scoring.SCORING).run) if is_scored else []
+        score = scoring.score(exam.require(scoring.SCORING).run) if task.is_scored else []
     except Failed as failed:
         return explain(task, exam.run, reading, failed.failure)
 
@@ -100,8 +102,8 @@ def _judge(exam: Examination, answer: Any, reading: Reading) -> Verdict:
         return Verdict("passed", [*sentences, NOT_COMPILED if why_no_gpu() else PRINTS], printout=printout)
     try:
         afresh = kernels_of(task, answer)  # the emulator's one may have kept scratch space, which is not on the GPU
-        on_gpu = run_on_gpu(task, afresh(exam.usual.trial))
-        return Verdict("passed", [*sentences, scoring.race_on_gpu(answer) if is_scored else on_gpu])
+        on_gpu = task.run_on_gpu(afresh(exam.usual.trial))
+        return Verdict("passed", [*sentences, scoring.race_on_gpu(answer) if task.is_scored else on_gpu])
     except (TypeError, ValueError) as error:
         raise Refused(f"It passes on the emulator, but not on the GPU. {error}") from None
 

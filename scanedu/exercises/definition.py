@@ -1,111 +1,20 @@
 """What an exercise is, and how to define and find one."""
 
 import inspect
-import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
-from functools import cached_property
 from typing import Any
 
-import numpy as np
+from scanedu.exercises.kinds.base import Exercise
+from scanedu.exercises.kinds.host import HostExercise
+from scanedu.exercises.kinds.kernel import KernelExercise
+from scanedu.exercises.rules.budget import FIGURES
+from scanedu.exercises.rules.methods import Rule
+from scanedu.exercises.samples import ANY, DIGITS, Sample
 
-from scanedu.emulator.source import definition_of
-from scanedu.emulator.traces import Schedule
-from scanedu.exercises.budget import FIGURES
-from scanedu.exercises.methods import Rule
-from scanedu.exercises.samples import ANY, DIGITS, LARGE, Sample, Trial
-from scanedu.kernels.sizes import pieces
-
-LONG_TILES = 18, 76, 130  # with tiles of 8, the totals fill three tiles, then need a third level; then n passes 2^10
 TIMED = 2**16  # elements, where any length will do
-DEFINED: dict[str, "Exercise"] = {}
-FIXED: dict[str, "Exercise"] = {}  # while marking: those that a notebook may not define anew
-
-
-@dataclass(frozen=True, eq=False)
-class Exercise:
-    """A task, its solution, and the runs that check an answer. The fields are the arguments of `exercise`."""
-
-    function: Callable  # the solution's Python function
-    takes_operator: bool
-    example: Callable[[Sample], tuple]
-    threads: int
-    tile: int
-    lengths: Sequence[int]
-    timed: int
-    zeroed: bool
-    budget: Mapping[str, int]
-    rule: Rule | None
-    hints: Sequence[str]
-    uses: Sequence[Any]
-    values: range
-    any_length: bool  # whether an answer must also handle inputs longer than `lengths`
-    launches: int = 0  # the most that the answer may make, if it is a host function. 0 if the checker launches it
-    is_stage: bool = False  # of the capstone: make_NAME(op, identity, threads) gives a scan(x, out) of device arrays
-    schedules: Sequence[Schedule] = ()  # to try besides the usual ones
-    long_rule: Rule | None = None  # like `rule`, for what shows only on a long input
-    handed_out: dict[str, Any] = field(default_factory=dict)  # what hand_out has said
-
-    @property
-    def name(self) -> str:
-        return self.function.__name__.removeprefix("make_")
-
-    @property
-    def page(self) -> str:
-        """Such as "3a", for an exercise of the book."""
-        package, _, module = (self.function.__module__ or "").rpartition(".")
-        return module.removeprefix("ch").lstrip("0") if package == "scanedu.exercises.bank" else ""
-
-    @property
-    def has_kernels_beside_it(self) -> bool:
-        """As a student gets it. A factory keeps them inside."""
-        return bool(self.launches) and not self.takes_operator
-
-    @property
-    def step(self) -> int:
-        """Every length is a multiple of this."""
-        return math.gcd(*self.lengths)
-
-    @cached_property
-    def has_starter(self) -> bool:
-        """Homework has only the solution's docstring, and that of the first release says nothing in its place."""
-        definition = definition_of(self.function.__code__)
-        return bool(self.handed_out or (definition and definition.body[1:]))
-
-    def arguments(self, trial: Trial, confused: bool = False) -> tuple:
-        """The kernel's, with the right result in the output's place."""
-        values = self.values
-        if trial.n > self.lengths[-1]:
-            values = range(max(values.start, LARGE.start), min(values.stop, LARGE.stop)) or values
-        with np.errstate(over="ignore"):  # integers wrap, as they do in a kernel
-            arguments = self.example(Sample(trial, values, confused))
-        if not isinstance(arguments, tuple):
-            raise TypeError("The exercise's example must return a tuple: the inputs, and then the right result.")
-        return arguments
-
-    def can_make(self, trial: Trial) -> bool:
-        """An example may have no result for some pattern, such as the largest of no elements."""
-        try:
-            self.arguments(trial)
-        except (ArithmeticError, LookupError, ValueError):
-            return False
-        return True
-
-    def blocks(self, n: int) -> int:
-        return pieces(n, self.tile)
-
-    def awkward_lengths(self) -> list[int]:
-        """The shortest, the longest, and those on either side of a tile's end or middle."""
-        tile = self.tile
-        wanted = {2, 3, 5, tile // 2 + 1, tile - 1, tile, tile + 1, 2 * tile, 2 * tile + 1}
-        return [n for n in self.lengths if n in wanted or n in (self.lengths[0], self.lengths[-1])]
-
-    def long_lengths(self) -> list[int]:
-        """Past each level of tiles, with the last tile partly empty."""
-        counts = LONG_TILES if self.tile <= 8 and not self.is_stage else LONG_TILES[:2]  # which take longer
-        lengths = [(tiles * self.tile - self.tile // 2) // self.step * self.step for tiles in counts]
-        return [n for n in lengths if n > self.lengths[-1] and self.any_length]
+DEFINED: dict[str, Exercise] = {}
+FIXED: dict[str, Exercise] = {}  # while marking: those that a notebook may not define anew
 
 
 def exercise(
@@ -173,7 +82,8 @@ def exercise(
             raise TypeError(f"Put @cuda.jit under @exercise, or write {function.__name__} as make_NAME(op, identity).")
         if not inspect.getdoc(function):
             raise ValueError(f"{function.__name__} needs a docstring: a title, and then the task.")
-        made = Exercise(
+        kind = HostExercise if launches else KernelExercise
+        made = kind(
             function=function,
             takes_operator=takes_operator,
             example=example,
@@ -198,11 +108,11 @@ def exercise(
     return define
 
 
-def refined(**changes: Any) -> Callable[[Exercise], Exercise]:
-    """Goes above @exercise, to set the fields that only the book's own exercises need."""
+def refined(kind: type[Exercise] | None = None, **changes: Any) -> Callable[[Exercise], Exercise]:
+    """Goes above @exercise, to set the kind and the fields that only the book's own exercises need."""
 
     def refine(made: Exercise) -> Exercise:
-        DEFINED[made.name] = replace(made, **changes)
+        DEFINED[made.name] = (kind or type(made))(**vars(made) | changes)
         return DEFINED[made.name]
 
     return refine

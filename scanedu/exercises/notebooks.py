@@ -15,9 +15,9 @@ from typing import Any
 
 from scanedu.devices.anywhere import use_gpu_or_emulator
 from scanedu.exercises import checker
-from scanedu.exercises.cells import given_names
 from scanedu.exercises.definition import DEFINED, find
-from scanedu.exercises.errors import in_words
+from scanedu.exercises.feedback.exceptions import in_words
+from scanedu.exercises.handout.cells import given_names
 from scanedu.exercises.text import Text
 from scanedu.exercises.verdicts import Verdict
 

@@ -35,6 +35,9 @@ PATTERNS += ("zeros", "minus ones", "holes", "one minus one")  # which an answer
 SPREAD = PATTERNS.index("spread")
 SMALL = 256  # values, in a range that is as easy to read as digits are
 
+SCHEDULES = [Schedule(0), Schedule(1, resident=2, order="reverse"), Schedule(2, resident=8, order="forward")]
+IN_ORDER = SCHEDULES[2]  # in which an answer that never waits has little to do twice
+
 
 @dataclass(frozen=True)
 class Trial:
@@ -132,3 +135,9 @@ def _nearest(wanted: range, low: int, high: int) -> tuple[int, int]:
     """The wanted range, moved as little as will bring it between low and high."""
     start = min(max(wanted.start, low), high - len(wanted))
     return start, start + len(wanted)
+
+
+def wrong_places(found: np.ndarray, expected: np.ndarray) -> np.ndarray:
+    if expected.dtype.kind == "f":
+        return np.flatnonzero(~np.isclose(found, expected))
+    return np.flatnonzero(found.astype(object) != expected.astype(object))  # NumPy would compare them as floats

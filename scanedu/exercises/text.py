@@ -4,10 +4,9 @@ import ast
 import linecache
 from contextlib import suppress
 from itertools import count
-from traceback import walk_tb
 from typing import Any
 
-from scanedu.exercises.errors import in_words
+from scanedu.exercises.feedback.exceptions import blame
 from scanedu.exercises.verdicts import Verdict
 
 ONLY_THESE = "A page has NumPy, Python's own library, scanedu, and the part of Numba that kernels use."
@@ -39,13 +38,8 @@ class Text:
         """For an exception that running it has raised."""
         if isinstance(error, SyntaxError) and error.filename in (self.file, None):
             return self._blame_syntax(error)
-        lines = [line for frame, line in walk_tb(error.__traceback__) if frame.f_code.co_filename == self.file]
-        where = " ".join(getattr(error, "__notes__", [])).removesuffix(".")
-        where = where or (f"At {self._quoted(lines[-1])}" if lines else "Outside your own lines")
-        sentences = [f"{where}, {in_words(error)}"]
-        if isinstance(error, ImportError):
-            sentences.append(ONLY_THESE)
-        return Verdict("failed", sentences, lines=lines[-1:])
+        sentence, lines = blame(error, self.file, outside="Outside your own lines")
+        return Verdict("failed", [sentence, ONLY_THESE] if isinstance(error, ImportError) else [sentence], lines=lines)
 
     def _blame_syntax(self, error: SyntaxError) -> Verdict:
         line = min(error.lineno or 1, len(self.lines))

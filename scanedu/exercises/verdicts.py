@@ -1,12 +1,11 @@
-"""What check says, as text and as HTML."""
+"""What check says, as data and as it is shown."""
 
-import html
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from scanedu.widgets.elements import read
-from scanedu.widgets.player import Player
+from scanedu.display.elements import style_sheet
+from scanedu.display.shown import NOTHING, Shown, folded, node, paragraph, with_code
+from scanedu.widgets.player.animation import Player
 
 _SIGNS = {"passed": "✓", "failed": "✗", "not started": "○"}
 
@@ -44,29 +43,25 @@ class Verdict:
         return "\n".join([f"{self.status.capitalize()}. {self.sentences[0]}", *self.sentences[1:], *rows, *printed])
 
     def _repr_html_(self) -> str:
-        first, *others = map(_marked_up, self.sentences)
-        hints = ""
+        hints = NOTHING
         for number, hint in reversed(list(enumerate(self.hints, 1))):  # each lies inside the one before
-            hints = f"<details><summary>Hint {number} of {len(self.hints)}</summary>{_marked_up(hint)}{hints}</details>"
-        return (
-            f'<style>{read("verdict.css")}</style><div class="scanedu-verdict {self.status.replace(" ", "-")}">'
-            f"<p><b>{_SIGNS[self.status]} {self.status.capitalize()}.</b> {first}</p>"
-            f"{''.join(f'<p>{sentence}</p>' for sentence in others)}{self._table()}{self._printed()}{hints}</div>"
-            + (self.player._repr_html_() if self.player else "")
-        )
+            hints = folded(f"Hint {number} of {len(self.hints)}", *with_code(hint), hints)
+        heading = node("b", f"{_SIGNS[self.status]} {self.status.capitalize()}.")
+        box = node("div", self.body(heading, " "), hints, class_=f"scanedu-verdict {self.status.replace(' ', '-')}")
+        return (style_sheet("exercises/verdict.css") + box).markup + (self.player._repr_html_() if self.player else "")
 
-    def _printed(self) -> str:
-        if not self.printout:
-            return ""
-        return f'<p>{html.escape(self.printout.label)}</p><pre tabindex="0">{html.escape(self.printout.text)}</pre>'
-
-    def _table(self) -> str:
-        body = ""
-        for name, row in self.rows.items():
-            cells = [f"<mark>{html.escape(text)}</mark>" if wrong else html.escape(text) for text, wrong in row]
-            body += f"<tr><th>{html.escape(name)}</th>{''.join(f'<td>{cell}</td>' for cell in cells)}</tr>"
-        return body and f'<div tabindex="0" role="group" aria-label="The failing input"><table>{body}</table></div>'
+    def body(self, *heading: Shown | str) -> Shown:
+        """What a notebook and the page both draw."""
+        first, *others = map(with_code, self.sentences)
+        parts = [node("p", *heading, *first), *(node("p", *sentence) for sentence in others)]
+        if self.rows:
+            grid = node("table", *(_row(name, cells) for name, cells in self.rows.items()))
+            parts.append(node("div", grid, tabindex="0", role="group", aria_label="The failing input"))
+        if self.printout:
+            parts += [paragraph(self.printout.label), node("pre", self.printout.text, tabindex="0")]
+        return node("", *parts)
 
 
-def _marked_up(text: str) -> str:
-    return re.sub(r"`([^`]*)`", r"<code>\1</code>", html.escape(text))
+def _row(name: str, cells: list[tuple[str, bool]]) -> Shown:
+    marked = [node("mark", text) if is_wrong else text for text, is_wrong in cells]
+    return node("tr", node("th", name), *(node("td", each) for each in marked))

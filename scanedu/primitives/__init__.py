@@ -1,1 +1,5 @@
-"""The public functions: check the input, choose a device, call a launcher."""
+"""The public functions, a module for each subject.
+
+Each has inputs/ check its arguments and bring them to a device, and then calls one of the workers/. laws and traced are
+for the chapters.
+"""

@@ -9,12 +9,12 @@ from scanedu.devices.gpu import on_gpu
 from scanedu.dtypes import held_as
 from scanedu.kernels.sizes import pieces
 from scanedu.operators import Monoid
-from scanedu.primitives.arguments import MOST_ELEMENTS, as_output, as_vector, check_switches, monoid_for
-from scanedu.primitives.door import at_the_door
-from scanedu.primitives.halves import taking_float16
-from scanedu.primitives.layout import would_clobber
-from scanedu.primitives.options import ScanOptions
-from scanedu.primitives.workers import Worker, choose_worker
+from scanedu.primitives.inputs.arguments import MOST_ELEMENTS, as_output, as_vector, check_switches, monoid_for
+from scanedu.primitives.inputs.door import at_the_door
+from scanedu.primitives.inputs.float16 import taking_float16
+from scanedu.primitives.inputs.layout import would_clobber
+from scanedu.primitives.workers.choice import Worker, choose_worker
+from scanedu.primitives.workers.options import ScanOptions
 
 LEAST_WORK = 1024  # of a chunk, however short: about one tile
 

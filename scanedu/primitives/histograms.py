@@ -9,10 +9,10 @@ from scanedu.devices.base import Array
 from scanedu.devices.gpu import Gpu, on_gpu
 from scanedu.dtypes import supported_dtype
 from scanedu.kernels.histogram import extremes
-from scanedu.primitives.arguments import as_vector, check_size, whole_number
-from scanedu.primitives.door import at_the_door
-from scanedu.primitives.placement import bring, give
-from scanedu.primitives.workers import choose_worker
+from scanedu.primitives.inputs.arguments import as_vector, check_size, whole_number
+from scanedu.primitives.inputs.door import at_the_door
+from scanedu.primitives.inputs.placement import bring, give
+from scanedu.primitives.workers.choice import choose_worker
 
 
 @at_the_door

@@ -11,11 +11,11 @@ from scanedu.devices.gpu import Gpu, on_gpu
 from scanedu.dtypes import supported_dtype
 from scanedu.kernels.copy import copy
 from scanedu.operators import result_dtype
-from scanedu.primitives.arguments import MOST_ELEMENTS, as_array, check_size, whole_number
-from scanedu.primitives.door import at_the_door
-from scanedu.primitives.layout import element, reshaped
-from scanedu.primitives.placement import bring, finish
-from scanedu.primitives.workers import Worker, choose_worker
+from scanedu.primitives.inputs.arguments import MOST_ELEMENTS, as_array, check_size, whole_number
+from scanedu.primitives.inputs.door import at_the_door
+from scanedu.primitives.inputs.layout import element, reshaped
+from scanedu.primitives.inputs.placement import bring, finish
+from scanedu.primitives.workers.choice import Worker, choose_worker
 
 
 @at_the_door

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from scanedu.operators import Monoid, Operator, monoid
-from scanedu.primitives.arguments import whole_number
+from scanedu.primitives.inputs.arguments import whole_number
 
 SMALL = [0, 1, 2, 3, -1, -2]
 

@@ -5,7 +5,7 @@ from typing import Any
 from scanedu.devices.base import Array
 from scanedu.dtypes import held_as
 from scanedu.operators import Operator
-from scanedu.primitives.arguments import (
+from scanedu.primitives.inputs.arguments import (
     as_integers,
     as_vector,
     check_choice,
@@ -14,11 +14,11 @@ from scanedu.primitives.arguments import (
     monoid_for,
     whole_number,
 )
-from scanedu.primitives.checks import check_indices
-from scanedu.primitives.door import at_the_door
-from scanedu.primitives.layout import element
-from scanedu.primitives.placement import bring, give
-from scanedu.primitives.workers import choose_worker
+from scanedu.primitives.inputs.contents import check_indices
+from scanedu.primitives.inputs.door import at_the_door
+from scanedu.primitives.inputs.layout import element
+from scanedu.primitives.inputs.placement import bring, give
+from scanedu.primitives.workers.choice import choose_worker
 from scanedu.sequential.movement import BOUNDARIES
 
 

@@ -5,11 +5,11 @@ from typing import Any
 from scanedu.devices.base import Array
 from scanedu.devices.gpu import on_gpu
 from scanedu.dtypes import held_as
-from scanedu.primitives.arguments import MOST_ELEMENTS, as_integers, as_vector, check_same_length, check_size
-from scanedu.primitives.checks import offsets_of_counts
-from scanedu.primitives.door import at_the_door
-from scanedu.primitives.placement import bring, give
-from scanedu.primitives.workers import choose_worker
+from scanedu.primitives.inputs.arguments import MOST_ELEMENTS, as_integers, as_vector, check_same_length, check_size
+from scanedu.primitives.inputs.contents import offsets_of_counts
+from scanedu.primitives.inputs.door import at_the_door
+from scanedu.primitives.inputs.placement import bring, give
+from scanedu.primitives.workers.choice import choose_worker
 
 
 @at_the_door

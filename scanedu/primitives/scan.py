@@ -5,14 +5,15 @@ from typing import Any
 
 from scanedu.devices.base import Array
 from scanedu.operators import is_on_pairs
-from scanedu.primitives import algorithms, pairs
-from scanedu.primitives.arguments import as_array, as_axis, as_output, check_size, check_switches, monoid_for
-from scanedu.primitives.door import at_the_door
-from scanedu.primitives.halves import taking_float16
-from scanedu.primitives.layout import as_matrices
-from scanedu.primitives.options import ScanOptions
-from scanedu.primitives.placement import bring, finish, room_for
-from scanedu.primitives.workers import choose_worker
+from scanedu.primitives.inputs import pairs
+from scanedu.primitives.inputs.arguments import as_array, as_axis, as_output, check_size, check_switches, monoid_for
+from scanedu.primitives.inputs.door import at_the_door
+from scanedu.primitives.inputs.float16 import taking_float16
+from scanedu.primitives.inputs.layout import as_matrices
+from scanedu.primitives.inputs.placement import bring, finish, room_for
+from scanedu.primitives.workers import algorithms
+from scanedu.primitives.workers.choice import choose_worker
+from scanedu.primitives.workers.options import ScanOptions
 
 ROWS_WEIGHT = 4  # the emulator's time for an element of several rows, over that for an element of one
 

@@ -3,15 +3,15 @@
 from typing import Any
 
 from scanedu.devices.base import Array
-from scanedu.primitives.algorithms import SEGMENTED
-from scanedu.primitives.arguments import as_output, as_vector, check_choice, check_switches, monoid_for
-from scanedu.primitives.checks import checked_segments
-from scanedu.primitives.descriptors import as_descriptor
-from scanedu.primitives.door import at_the_door
-from scanedu.primitives.halves import taking_float16
-from scanedu.primitives.options import ScanOptions
-from scanedu.primitives.placement import bring, finish, give, room_for
-from scanedu.primitives.workers import choose_worker
+from scanedu.primitives.inputs.arguments import as_output, as_vector, check_choice, check_switches, monoid_for
+from scanedu.primitives.inputs.contents import checked_segments
+from scanedu.primitives.inputs.descriptors import as_descriptor
+from scanedu.primitives.inputs.door import at_the_door
+from scanedu.primitives.inputs.float16 import taking_float16
+from scanedu.primitives.inputs.placement import bring, finish, give, room_for
+from scanedu.primitives.workers.algorithms import SEGMENTED
+from scanedu.primitives.workers.choice import choose_worker
+from scanedu.primitives.workers.options import ScanOptions
 
 
 @at_the_door

@@ -7,10 +7,10 @@ from scanedu.devices.base import Array, Memory
 from scanedu.devices.choice import choose
 from scanedu.kernels import onesweep
 from scanedu.kernels.sizes import pieces
-from scanedu.primitives.arguments import as_vector, check_choice, check_same_length
-from scanedu.primitives.door import at_the_door
-from scanedu.primitives.placement import bring, give
-from scanedu.primitives.workers import worker_in
+from scanedu.primitives.inputs.arguments import as_vector, check_choice, check_same_length
+from scanedu.primitives.inputs.door import at_the_door
+from scanedu.primitives.inputs.placement import bring, give
+from scanedu.primitives.workers.choice import worker_in
 from scanedu.sequential.sorting import DIGIT_BITS
 
 BITS_A_PASS = {"auto": DIGIT_BITS, "split": 1}

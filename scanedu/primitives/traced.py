@@ -8,7 +8,7 @@ import numpy as np
 from scanedu.devices.host import Emulator
 from scanedu.emulator.launching import record
 from scanedu.emulator.traces import Trace
-from scanedu.primitives.arguments import as_vector, monoid_for
+from scanedu.primitives.inputs.arguments import as_vector, monoid_for
 
 
 def trace_scan(

@@ -8,8 +8,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from scanedu.operators import Operator
-from scanedu.phrases import first_complaint
-from scanedu.primitives.algorithms import ALGORITHMS
+from scanedu.phrases import named
 from scanedu.primitives.chunks import scan_in_chunks
 from scanedu.primitives.histograms import histogram
 from scanedu.primitives.images import box_mean, box_sum, integral_image
@@ -18,7 +17,8 @@ from scanedu.primitives.packing import expand, pack, split, unpack
 from scanedu.primitives.scan import exclusive_scan, inclusive_scan
 from scanedu.primitives.segmented import segmented_reduce, segmented_scan
 from scanedu.primitives.sorting import radix_sort
-from scanedu.timing.experiments.definition import digits
+from scanedu.primitives.workers.algorithms import ALGORITHMS
+from scanedu.timing.experiments.inputs import digits
 from scanedu.uses.recurrences import COMPOSE
 
 SHAPE = 401, 389  # more than 32 tiles of the tuned kernel, of which the last is not full
@@ -40,7 +40,7 @@ def _problem(call: Callable, expected: Any) -> str:
     try:
         found = call()
     except Exception as error:  # whatever a new card does to one function, the others are still tried
-        return f"{type(error).__name__}: {first_complaint(error)}"
+        return named(error)
     pairs = zip(found, expected, strict=True) if isinstance(expected, tuple) else [(found, expected)]
     return "" if all(np.array_equal(*pair) for pair in pairs) else "The result differs from NumPy's."
 

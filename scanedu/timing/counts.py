@@ -12,7 +12,7 @@ from scanedu.display.shown import Shown, paragraph, table
 from scanedu.emulator.cost import Cost
 from scanedu.emulator.events import accesses_in, collector_paused
 from scanedu.emulator.traces import Launch, Trace
-from scanedu.primitives.algorithms import LAUNCHERS, check_algorithm
+from scanedu.primitives.workers.algorithms import LAUNCHERS, check_algorithm
 from scanedu.timing.experiments.definition import Experiment, Job
 
 Scans = Mapping[str, Callable[..., None]] | Sequence[str]  # launchers by their labels, or names from ALGORITHMS
@@ -134,6 +134,8 @@ def _plot(
     }
     if limit:
         curves[limit[0]] = {at: [limit[1]] for at in next(iter(costs.values()))}
-    unit = figure.replace("_", " ") + " per element" * per_element
+    unit = figure.replace("_", " ")
+    if per_element:
+        unit += " per element"
     title = f"{unit.capitalize()}, counted on the emulator"
     return plot(curves, title, unit, limit[0] if limit else "", log=not per_element, axis=axis)

@@ -5,10 +5,10 @@ from scanedu.devices.gpu import is_real
 from scanedu.display.shown import NOTHING, Shown, paragraph
 from scanedu.kernels import fallback, tuned
 from scanedu.timing.experiments.scans import sums
+from scanedu.timing.in_page.panel import panel
 from scanedu.timing.report import measure
 from scanedu.timing.sweep import COPY, Sweep
 from scanedu.timing.tables import notes, speed_plot
-from scanedu.webgpu.panel import panel
 
 
 def find_crossover(seconds: float = 10) -> Shown:

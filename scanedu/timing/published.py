@@ -1,6 +1,6 @@
 """Other people's measurements, for a reader who has no GPU."""
 
-from scanedu.display.shown import Shown, table
+from scanedu.display.shown import table
 
 CHEN = (
     "The published times are for other code: Shenyue Chen's report for CIS 565, project 2 (University of "
@@ -17,13 +17,6 @@ CIS_565_SCANS = {
 }
 CIS_565_PACKS = {"CPU loop": ["6.267", "6.275"], "CPU with scan": ["24.973"], "flag, scan, scatter": ["1.856", "1.781"]}
 
-
-def _on_a_t4(times: dict[str, list[str]]) -> Shown:
-    rows = [[name, *pair, ""][:3] for name, pair in times.items()]
-    return table(["Tesla T4, ms", "2,097,152 elements", "just under that"], rows, CHEN)
-
-
-CIS_565, CIS_565_PACK = _on_a_t4(CIS_565_SCANS), _on_a_t4(CIS_565_PACKS)
 
 SINGLE_PASS = table(
     ["RTX 2080 Super", "billion elements a second"],

@@ -14,9 +14,9 @@ from scanedu.timing import saved
 from scanedu.timing.counts import Scans, experiment_table, launchers_for
 from scanedu.timing.experiments.definition import Experiment
 from scanedu.timing.experiments.scans import sums
+from scanedu.timing.in_page.panel import panel
 from scanedu.timing.sweep import COPY, Sweep, sweep
 from scanedu.timing.tables import kinds_in, notes, overheads, speed_plot, timing_table
-from scanedu.webgpu.panel import panel
 
 
 def time_scans(

@@ -95,4 +95,4 @@ def _experiment(result: Sweep) -> str:
     shown = [at for at in settings if at in (settings[0], scans.LARGE, *settings[-2:])]
     tables = [timing_table(result, at, kind) for at in shown for kind in kinds_in(result)]
     parts = [f"{each}\n" for each in [*tables, overheads(result)]]
-    return "\n".join([f"\n== {result.title}", *parts, notes(result).text]).rstrip()
+    return "\n".join([f"\n== {result.title}", *parts, str(notes(result))]).rstrip()

@@ -5,6 +5,7 @@ from typing import Literal
 
 from scanedu.display.plots import plot
 from scanedu.display.shown import NOTHING, Shown, paragraph, table
+from scanedu.timing.experiments.peers import CUB_SCANS
 from scanedu.timing.sweep import COPY, Sweep
 from scanedu.timing.timers import Timing
 
@@ -23,7 +24,7 @@ def marks_to_beat(times: dict[str, Timing]) -> dict[str, float]:
     marks = {}
     if COPY in times:
         marks["the copy"] = times[COPY].median
-    if cub := [timing.median for name, timing in times.items() if name.startswith("CUB")]:
+    if cub := [timing.median for name, timing in times.items() if name in CUB_SCANS]:
         marks["CUB"] = min(cub)
     return marks
 

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from scanedu.operators import Operator
-from scanedu.primitives.arguments import as_axis, check_not_masked
-from scanedu.primitives.door import minding_memory
+from scanedu.primitives.inputs.arguments import as_axis, check_not_masked
+from scanedu.primitives.inputs.door import minding_memory
 from scanedu.primitives.scan import inclusive_scan
 
 

@@ -1,5 +1,5 @@
-"""Times the book's kernels on whatever GPU a browser can reach.
+"""Translates kernels into WGSL, the language of WebGPU.
 
-plans.py writes down what a launcher asks for. shaders.py translates each kernel that it launches into WGSL, the
-language of WebGPU. panel.py puts both in a page, where the JavaScript in static/ runs them.
+plans writes down what a launcher asks for. shaders translates each kernel that it launches, unless that has obstacles,
+through functions, expressions and language. Those work on values, and are writing one module.
 """

@@ -1,6 +1,7 @@
 """Translates expressions. Any that has an effect is written out at once, so that they happen in Python's order."""
 
 import ast
+import builtins
 from collections.abc import Callable
 from functools import reduce
 from types import FunctionType
@@ -9,9 +10,9 @@ from typing import Any
 import numpy as np
 from numba import cuda, types
 
+from scanedu.source import visible_to
 from scanedu.webgpu import language
 from scanedu.webgpu.language import Cuda
-from scanedu.webgpu.obstacles import outer_names
 from scanedu.webgpu.values import BOOL, INT, TYPES, Array, Unsupported, Value, binary, code, common_type, signed
 from scanedu.webgpu.writing import Body
 
@@ -21,7 +22,7 @@ class Expressions:
 
     def __init__(self, body: Body, function: FunctionType, call_function: Callable[[FunctionType, list], Any]) -> None:
         self.body, self.function, self.call_function = body, function, call_function
-        self.outer = outer_names(function)
+        self.outer = vars(builtins) | visible_to(function)
         self.names: dict[str, Any] = {}  # the function's own
 
     def value(self, node: ast.expr) -> Any:

@@ -5,10 +5,10 @@ from itertools import count
 from types import FunctionType
 from typing import Any
 
-from scanedu.emulator.source import definition_of
+from scanedu.emulator.events import Site
+from scanedu.source import definition_of
 from scanedu.webgpu.expressions import Expressions
 from scanedu.webgpu.language import BARRIER
-from scanedu.webgpu.obstacles import place_of
 from scanedu.webgpu.values import (
     BOOL,
     INT,
@@ -77,7 +77,7 @@ class Function:
             try:
                 self._statement(node)
             except Unsupported as error:
-                error.place = error.place or place_of(self.function, node.lineno)
+                error.place = error.place or Site(self.function.__code__, node.lineno)
                 raise
 
     def _statement(self, node: ast.stmt) -> None:

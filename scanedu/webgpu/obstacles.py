@@ -1,40 +1,27 @@
 """Finds what no translation could give a kernel, so that a refusal names that and not some smaller thing before it."""
 
 import ast
-import builtins
-import linecache
 from types import FunctionType
-from typing import Any
 
 from numba import cuda
 
-from scanedu.emulator.source import definition_of
+from scanedu.emulator.events import Site
+from scanedu.source import definition_of, visible_to
 from scanedu.webgpu.values import Unsupported
 
 ON_WARPS = ("laneid", "syncwarp", "shfl_", "ballot_", "any_", "all_", "match_", "activemask")
-
-
-def outer_names(function: FunctionType) -> dict[str, Any]:
-    """All that it can name, other than its own variables."""
-    cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
-    return vars(builtins) | function.__globals__ | {name: cell.cell_contents for name, cell in cells}
-
-
-def place_of(function: FunctionType, line: int) -> str:
-    text = linecache.getline(function.__code__.co_filename, line).partition("  #")[0].strip()
-    return f"line {line} of {function.__name__}: `{text}`"
 
 
 def check_for_obstacles(kernel: FunctionType) -> None:
     """In the kernel, and in every device function that it reaches."""
     functions = [kernel]
     for function in functions:
-        outer = outer_names(function)
+        outer = visible_to(function)
         for node in ast.walk(definition_of(function.__code__) or ast.Pass()):
             match node:
                 case ast.Attribute(ast.Name(owner), name) if outer.get(owner) is cuda and _obstacle(name):
                     error = Unsupported(_obstacle(name))
-                    error.place = place_of(function, node.lineno)
+                    error.place = Site(function.__code__, node.lineno)
                     raise error
                 case ast.Name(name) if hasattr(outer.get(name), "py_func") and outer[name].py_func not in functions:
                     functions.append(outer[name].py_func)

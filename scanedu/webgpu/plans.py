@@ -7,9 +7,10 @@ import numpy as np
 
 from scanedu.devices.base import Array, Device, Kernel, Size
 from scanedu.devices.host import Host
-from scanedu.emulator.source import definition_of
+from scanedu.emulator.events import Site
 from scanedu.kernels.sizes import pieces
-from scanedu.webgpu.obstacles import check_for_obstacles, place_of
+from scanedu.source import definition_of
+from scanedu.webgpu.obstacles import check_for_obstacles
 from scanedu.webgpu.shaders import Buffer, Shader, translate
 from scanedu.webgpu.values import Unsupported, check_elements, type_of
 
@@ -38,7 +39,7 @@ class Recorder(Host, Device):
         return host
 
     def clear(self, array: Array) -> None:
-        buffer, offset = self._locate(array)
+        buffer, offset = self.locate(array)
         self.steps.append({"clear": buffer, "offset": offset, "size": array.size})
 
     def launch(self, kernel: Kernel, blocks: int, threads: int, *args: Any) -> None:
@@ -50,7 +51,7 @@ class Recorder(Host, Device):
         except Unsupported as error:
             definition = definition_of(kernel.py_func.__code__)
             if definition and not error.place:
-                error.place = place_of(kernel.py_func, definition.args.args[0].lineno)
+                error.place = Site(kernel.py_func.__code__, definition.args.args[0].lineno)
             raise
 
     def _step(self, kernel: Kernel, blocks: int, threads: int, args: tuple) -> dict[str, Any]:
@@ -59,7 +60,7 @@ class Recorder(Host, Device):
         words = [blocks]
         for arg in args:
             if isinstance(arg, np.ndarray):
-                buffer, offset = self._locate(arg)
+                buffer, offset = self.locate(arg)
                 if buffer not in bound:
                     bound.append(buffer)
                 kinds.append(Buffer(1 + bound.index(buffer), check_elements(arg.dtype), arg.ndim))
@@ -76,7 +77,7 @@ class Recorder(Host, Device):
         grid = [pieces(blocks, rows), rows]
         return {"shader": self.shaders.index(shader), "grid": grid, "buffers": bound, "words": words}
 
-    def _locate(self, array: np.ndarray) -> tuple[int, int]:
+    def locate(self, array: np.ndarray) -> tuple[int, int]:
         """The number of its buffer, and how many elements into that it starts."""
         owner = array if array.base is None else array.base
         numbers = [k for k, buffer in enumerate(self.buffers) if buffer is owner]
@@ -89,5 +90,7 @@ class Recorder(Host, Device):
 def plan(launcher: Callable, lengths: Sequence[int], shaders: list[Shader]) -> dict[str, Any]:
     """Of launcher(device, *arrays), for int32 arrays of those lengths. New shaders are added to the list."""
     device = Recorder(shaders)
-    launcher(device, *(device.empty(length, np.int32) for length in lengths))
-    return {"buffers": [buffer.size for buffer in device.buffers], "steps": device.steps}
+    arrays = [device.empty(length, np.int32) for length in lengths]
+    returned = launcher(device, *arrays)
+    result, _ = device.locate(returned if device.holds(returned) else arrays[-1])
+    return {"buffers": [buffer.size for buffer in device.buffers], "steps": device.steps, "result": result}

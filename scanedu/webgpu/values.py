@@ -11,6 +11,8 @@ from typing import Any
 
 import numpy as np
 
+from scanedu.emulator.events import Site
+
 INT, UINT, BOOL = "i32", "u32", "bool"
 TYPES: dict[Any, str] = {int: INT, np.int32: INT, np.int64: INT, np.uint32: UINT, bool: BOOL, np.bool_: BOOL}
 RANGES = {INT: range(-(2**31), 2**31), UINT: range(2**32)}
@@ -48,7 +50,7 @@ fn shift_right(a: i32, b: i32) -> i32 { return a >> u32(min(b, 31)); }"""
 class Unsupported(ValueError):
     """There is no faithful translation."""
 
-    place = ""  # the line of the kernel, once it is known
+    place: Site | None = None  # the line of the kernel, once it is known
 
     def __str__(self) -> str:
         return f"{self.args[0]}, at {self.place}" if self.place else self.args[0]

@@ -9,8 +9,8 @@ import numpy as np
 from scanedu.emulator.events import Access, Apply, Event, Site, accesses_in
 from scanedu.emulator.launching import record
 from scanedu.primitives.images import box_sum, integral_image
-from scanedu.widgets.frames import MOST_ELEMENTS, as_text, frame
-from scanedu.widgets.player import Player
+from scanedu.widgets.player.animation import Player
+from scanedu.widgets.scenes.frames import MOST_ELEMENTS, as_text, frame
 from scanedu.widgets.source import phase
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import ipywidgets
 
 from scanedu.widgets.live import Live
-from scanedu.widgets.player import Player
+from scanedu.widgets.player.animation import Player
 
 
 class Explorer(Live):

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from scanedu.widgets.player import Player
+from scanedu.widgets.player.animation import Player
 
 
 def relabel(player: Player, label: Callable[[int], str | None]) -> Player:

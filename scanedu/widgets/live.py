@@ -5,9 +5,10 @@ from typing import Any
 
 from IPython.display import HTML, DisplayHandle, display
 
+from scanedu.display.elements import element
 from scanedu.display.pages import in_built_page
 from scanedu.display.shown import NOTHING, paragraph
-from scanedu.widgets.elements import element
+from scanedu.phrases import named
 
 
 class Live:
@@ -31,12 +32,12 @@ class Live:
         try:
             self.show(make())
         except Exception as error:
-            self.show(paragraph(str(error) if isinstance(error, ValueError) else f"{type(error).__name__}: {error}"))
+            self.show(paragraph(str(error) if isinstance(error, ValueError) else named(error)))
 
     def _ipython_display_(self) -> None:
         if in_built_page():
             display(HTML(self.for_built_page()))
             return
-        display(self.box, HTML(element("scanedu-controls", {}, ["dom", "controls"], ["base"])))
+        display(self.box, HTML(element("scanedu-controls", {}, ["widgets/controls.js"]).markup))
         self.handle.display(self.picture)
         self.is_displayed = True

@@ -1,12 +1,11 @@
 """A box into which the reader pastes text, and a table of what a function makes of it."""
 
-import html
 from collections.abc import Callable
 from typing import Any
 
 import ipywidgets
 
-from scanedu.display.shown import Shown, table
+from scanedu.display.shown import Shown, node, table
 from scanedu.widgets.live import Live
 
 MOST_ROWS, MOST_COLUMNS = 20, 12
@@ -34,4 +33,4 @@ class PasteBox(Live):
         return table(header, shown)
 
     def _as_it_stands(self) -> str:
-        return f"<pre>{html.escape(self.text.value)}</pre>{self.picture._repr_html_()}"
+        return (node("pre", self.text.value) + self.picture)._repr_html_()

@@ -1,16 +1,17 @@
 """Sample pictures, drawn in code, and a way to show arrays as pictures."""
 
 import base64
-import html
 import io
 from collections.abc import Mapping
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from scanedu.display.shown import Shown
+from scanedu.display.shown import Shown, node
 
 LARGEST_SHOWN = 900  # pixels a side
+FIGURE = "flex: 1 1 220px; max-width: 440px; margin: 0; text-align: center"
+SIDE_BY_SIDE = "display: flex; flex-wrap: wrap; gap: 12px; justify-content: center"
 
 
 def meadow() -> tuple[np.ndarray, np.ndarray]:
@@ -56,11 +57,9 @@ def show_pictures(pictures: Mapping[str, np.ndarray], white: float = 255) -> Sho
         large = max(image.size) > LARGEST_SHOWN
         image.thumbnail((LARGEST_SHOWN, LARGEST_SHOWN))
         image.save(file := io.BytesIO(), kind := "jpeg" if large else "png")
-        source, text = f"data:image/{kind};base64,{base64.b64encode(file.getvalue()).decode()}", html.escape(title)
+        source = f"data:image/{kind};base64,{base64.b64encode(file.getvalue()).decode()}"
         style = f"width: 100%; margin: 0; image-rendering: {'auto' if image.width > 220 else 'pixelated'}"
         figures.append(
-            '<figure style="flex: 1 1 220px; max-width: 440px; margin: 0; text-align: center">'
-            f'{text}<img src="{source}" alt="Picture: {text}" style="{style}"></figure>'
+            node("figure", title, node("img", src=source, alt=f"Picture: {title}", style=style), style=FIGURE)
         )
-    markup = f'<div style="display: flex; flex-wrap: wrap; gap: 12px; justify-content: center">{"".join(figures)}</div>'
-    return Shown(markup, f"Pictures: {', '.join(pictures)}")
+    return node("div", *figures, style=SIDE_BY_SIDE, in_words=f"Pictures: {', '.join(pictures)}")

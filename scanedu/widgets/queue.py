@@ -1,11 +1,10 @@
 """A picture of the GPU's queue under the two ways of timing. The launches come from a trace; the widths are made up."""
 
-import html
 from dataclasses import dataclass, field
 
-from scanedu.display.shown import Shown
+from scanedu.display.elements import style_sheet
+from scanedu.display.shown import Shown, node, paragraph
 from scanedu.emulator.traces import Trace
-from scanedu.widgets.elements import read
 
 QUEUEING, RUNNING = 2.0, 1.0  # how long Python and the GPU spend on one launch
 MARGIN = 1.0  # by which the hold outlasts the queueing
@@ -59,22 +58,17 @@ def show_queue(run: Trace) -> Shown:
     ]
     kernels = ", ".join(dict.fromkeys(launch.code.co_name for launch in run.launches))
     caption = f"{count} launches of the kernel “{kernels}”. Time runs to the right, and is not drawn to scale."
-    return Shown(
-        f'<style>{read("queue.css")}</style><figure class="scanedu-queue">{"".join(panels)}'
-        f"<figcaption>{html.escape(caption)}</figcaption></figure>",
-        caption,
-    )
+    figure = node("figure", *panels, node("figcaption", caption), class_="scanedu-queue", in_words=caption)
+    return style_sheet("widgets/queue.css") + figure
 
 
-def _panel(title: str, queue: Queue, span: Bar, width: float) -> str:
-    rows = {"Python queues": queue.python, "GPU runs": queue.gpu, "": [span]}
-    lanes = "".join(f"<span>{name}</span><div>{_bars(bars, width)}</div>" for name, bars in rows.items())
-    return f"<p>{title}</p>{lanes}"
+def _panel(title: str, queue: Queue, span: Bar, width: float) -> Shown:
+    panel = paragraph(title)
+    for name, bars in {"Python queues": queue.python, "GPU runs": queue.gpu, "": [span]}.items():
+        panel += node("span", name) + node("div", *(_drawn(bar, width) for bar in bars))
+    return panel
 
 
-def _bars(bars: list[Bar], width: float) -> str:
-    return "".join(
-        f'<span class="{bar.kind}" style="left: {bar.start / width:.2%}; right: {1 - bar.end / width:.2%}">'
-        f"{bar.label}</span>"
-        for bar in bars
-    )
+def _drawn(bar: Bar, width: float) -> Shown:
+    place = f"left: {bar.start / width:.2%}; right: {1 - bar.end / width:.2%}"
+    return node("span", bar.label, class_=bar.kind, style=place)

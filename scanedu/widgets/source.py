@@ -1,7 +1,5 @@
 """The source of kernels, for a chapter to print and a player to light."""
 
-import inspect
-import linecache
 import re
 import textwrap
 from dataclasses import dataclass
@@ -11,23 +9,19 @@ from typing import Any
 
 from scanedu.display.pages import in_built_page
 from scanedu.emulator.events import Site
+from scanedu.source import line_of, lines_of
 
 _TITLED = re.compile(r"([A-Z][\w -]{1,17}): (.+)")
 
 
-def listing(code: CodeType) -> tuple[int, list[str]]:
-    """A function's first line number and its lines. There are none if Python did not keep the source."""
-    try:
-        lines, first = inspect.getsourcelines(code)
-    except OSError:
-        return code.co_firstlineno, []
-    return first, textwrap.dedent("".join(lines)).splitlines()
+def listing(code: CodeType) -> list[str]:
+    return textwrap.dedent("".join(lines_of(code))).splitlines()
 
 
 def phase(site: Site) -> tuple[str, str]:
     """The title and sentence of the nearest comment or docstring above a line that reads "Title: sentence"."""
     for number in range(site.line - 1, site.code.co_firstlineno, -1):
-        text = linecache.getline(site.code.co_filename, number).strip()
+        text = line_of(site.code, number)
         if text.startswith(("#", '"""')) and (match := _TITLED.fullmatch(text.strip('#" '))):
             return match[1], match[2]
     return "", ""
@@ -63,4 +57,4 @@ def key_of(code: CodeType) -> str:
 def show_source(*functions: Any) -> Source:
     """The real source of kernels, device functions or plain functions."""
     codes = [getattr(function, "py_func", function).__code__ for function in functions]
-    return Source("\n\n".join("\n".join(listing(code)[1]) for code in codes), tuple(map(key_of, codes)))
+    return Source("\n\n".join("\n".join(listing(code)) for code in codes), tuple(map(key_of, codes)))

@@ -11,7 +11,7 @@ from support import ROOT
 
 from scanedu.browser.judging import judge
 from scanedu.exercises.definition import DEFINED, find
-from scanedu.exercises.starters import solution, starter
+from scanedu.exercises.handout.starters import solution, starter
 
 expect = pytest.importorskip("playwright.sync_api").expect
 pytestmark = [pytest.mark.browser, pytest.mark.sweep]
@@ -40,7 +40,7 @@ HABITS = [
 ASK_ALL = """async ([module, requests]) => {
   const { ask } = await import(module);
   const replies = requests.map((request) => ask(request, { onStart() {}, onPrint() {} }).reply);
-  return (await Promise.all(replies)).map(JSON.parse).map(({ status, sentences, lines }) => [status, sentences, lines]);
+  return (await Promise.all(replies)).map(JSON.parse).map(({ status, body, lines }) => [status, body, lines]);
 }"""
 
 
@@ -51,7 +51,7 @@ def open_rotate(page, server):
 
 def as_in_cpython(answers):
     verdicts = [judge(name, source) for name, source in answers]
-    return [[verdict.status, list(verdict.sentences), list(verdict.lines)] for verdict in verdicts]
+    return [[verdict.status, verdict.body().data, list(verdict.lines)] for verdict in verdicts]
 
 
 def test_every_verdict_is_the_one_that_cpython_gives(reader, server, monkeypatch):

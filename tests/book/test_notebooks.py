@@ -65,3 +65,10 @@ def test_one_command_sets_the_address(tmp_path):
     for path in (tmp_path / "book").glob("*.ipynb"):
         assert 'SOURCE = "https://github.com/owner/fork/archive/HEAD.zip"  # fmt: skip\n' in cells(path)[0]["source"]
         assert cells(path)[1:] == cells(ROOT / "book" / path.name)[1:]
+
+
+def test_notebooks_take_their_tools_from_one_module():
+    """Each module that one imports is a name that later releases must keep."""
+    sources = ["".join(cell["source"]) for path in (ROOT / "book").glob("*.ipynb") for cell in cells(path)]
+    layers = {layer for source in sources for layer in re.findall(r"(?m)^ *(?:from|import) scanedu\.(\w+)", source)}
+    assert layers == {"tools", "kernels", "sequential", "uses", "exercises"}

@@ -14,7 +14,9 @@ FORGER = f"""
 import json, js
 from pyodide.ffi import to_js
 print({MARKUP!r})
-said = {{"status": "failed", "sentences": [{MARKUP!r}], "rows": [[{MARKUP!r}, [[{MARKUP!r}, True]]]], "lines": []}}
+image = ["img", {{"src": "x", "onerror": "window.ran = 1"}}]
+parts = [["p", {{"style": "display: none"}}, {MARKUP!r}], ["script", {{}}, "window.ran = 1"], image]
+said = {{"status": "failed", "body": ["", {{}}, *parts], "lines": []}}
 js.postMessage(to_js({{"reply": json.dumps(said)}}, dict_converter=js.Object.fromEntries))
 """
 DEFAULT_INTEGERS = """
@@ -34,6 +36,13 @@ assert np.take(small, index)[2] == small[index][2] == 3 and np.pad(index, 1).siz
 assert np.delete(index, np.arange(2)).tolist() == [2] and np.unique(index, return_counts=True)[1].tolist() == [2, 1]
 assert np.random.default_rng(0).permutation(5).size == 5 and np.histogram(index, 2)[0].tolist() == [2, 1]
 assert np.add.reduceat(index, np.array([0, 2])).tolist() == [2, 2] and np.median(index) == 1
+"""
+ARGUMENT_TYPES = """
+import numpy as np
+from scanedu.exercises.definition import DEFINED
+from scanedu.exercises.samples import Trial
+arguments = {name: task.arguments(Trial(task.lengths[-1])) for name, task in DEFINED.items()}
+types = {name: [str(np.asarray(each).dtype) for each in arguments[name]] for name in DEFINED}
 """
 NAMED_IN_MARKUP = f"""
 import numpy as np
@@ -112,6 +121,9 @@ def test_numpys_default_integer_has_64_bits(reader, server):
     playground = reader.locator("[data-playground]")
     assert "Finished." in submit(playground, DEFAULT_INTEGERS).inner_text()
     exec(DEFAULT_INTEGERS, {})  # which shows that it asks for nothing but what NumPy does elsewhere
+    exec(ARGUMENT_TYPES, elsewhere := {})
+    the_same = f"{ARGUMENT_TYPES}\nassert types == {elsewhere['types']}, types"
+    assert "Finished." in submit(playground, the_same).inner_text()
 
 
 def test_a_program_cannot_put_script_in_the_page(reader, server):

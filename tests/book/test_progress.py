@@ -11,7 +11,7 @@ from serving import editor_of, submit
 from support import run_python
 
 from scanedu.exercises.definition import find
-from scanedu.exercises.starters import solution
+from scanedu.exercises.handout.starters import solution
 
 nbformat = pytest.importorskip("nbformat")
 expect = pytest.importorskip("playwright.sync_api").expect

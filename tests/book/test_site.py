@@ -144,7 +144,7 @@ def test_search_puts_the_glossary_and_the_chapter_first_with_excerpts(site, page
 )
 def test_a_chapter_has_a_panel_that_times_it(site, chapter):
     text = next(site.glob(f"{chapter}-*.html")).read_text(encoding="utf-8")
-    assert re.search(r"<div data-timing>.*Counted on the emulator.*<scanedu-timing", text)
+    assert re.search(r"<div data-timing=''>.*Counted on the emulator.*<scanedu-timing", text)
 
 
 def test_each_published_table_stands_once(site):

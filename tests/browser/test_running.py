@@ -7,14 +7,14 @@ import sys
 
 import numpy as np
 import pytest
+from edit_and_run.examples import EXAMPLES, program_for
+from edit_and_run.programs import calls_of, program
 from support import ROOT, run_python
 
-from scanedu.browser.examples import EXAMPLES, program_for
 from scanedu.browser.judging import judge
 from scanedu.browser.playing import play
-from scanedu.browser.programs import calls_of, program
 from scanedu.exercises.definition import find
-from scanedu.exercises.starters import solution
+from scanedu.exercises.handout.starters import solution
 from scanedu.kernels import blelloch
 from scanedu.operators import monoid
 from scanedu.sequential.scan import inclusive_loop
@@ -120,5 +120,5 @@ def test_the_stand_in_for_numba_agrees_with_numba():
     ours = run_python("-S", "-c", PLAY, request, env=os.environ | {"PYTHONPATH": path}).splitlines()
     real = run_python("-c", PLAY, request).splitlines()
     assert ours[:2] == real[:2] and ours[1] == "37.0"
-    assert json.loads(ours[2])["sentences"][0] == json.loads(real[2])["sentences"][0]
-    assert "No matching definition" in json.loads(ours[2])["sentences"][0]
+    first_sentences = [json.loads(replies[2])["body"][2] for replies in (ours, real)]
+    assert first_sentences[0] == first_sentences[1] and "No matching definition" in str(first_sentences[0])

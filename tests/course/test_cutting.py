@@ -7,8 +7,8 @@ from support import sampled
 
 from scanedu.course import homework, proofs
 from scanedu.exercises import definition
+from scanedu.exercises.handout.starters import starter
 from scanedu.exercises.samples import Trial
-from scanedu.exercises.starters import starter
 
 FILE = '''\
 import numpy as np

@@ -9,12 +9,12 @@ from support import sampled
 from scanedu.commands import paper
 from scanedu.course.cards import cards_html, entries
 from scanedu.course.paper import paper_html, problems
-from scanedu.course.quiz import PAGES, quiz
+from scanedu.course.quiz import PAGES, questions_of, quiz
 
 
 @pytest.mark.parametrize("name", sampled(PAGES, every=3))
 def test_a_quiz_has_one_right_answer_and_a_reason_for_each_wrong_one(name):
-    questions = quiz(name).questions
+    questions = questions_of(name)
     assert len(questions) >= 4 and any("options" in question for question in questions)
     for question in questions:
         if "options" in question:
@@ -65,7 +65,7 @@ def test_a_reply_goes_when_the_answer_changes_and_the_wrong_box_is_marked(page):
 @pytest.mark.browser
 def test_a_multiple_of_n_may_be_written_with_its_n(page):
     page.set_content(quiz("7")._repr_html_())
-    form = page.locator("form").nth(next(k for k, each in enumerate(quiz("7").questions) if each.get("unit")))
+    form = page.locator("form").nth(next(k for k, each in enumerate(questions_of("7")) if each.get("unit")))
     for typed in ("4n, 3n", "4 n 3*n", "4, 3"):
         form.locator("input").fill(typed)
         form.locator("input").press("Enter")

@@ -10,7 +10,7 @@ from numba import cuda, njit
 from support import DTYPES, GPU, kernel_of
 
 from scanedu import trace
-from scanedu.emulator import numeric
+from scanedu.emulator.language import numeric
 from scanedu.emulator.launching import launch
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*(occupancy|Host array)")

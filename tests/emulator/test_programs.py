@@ -11,9 +11,9 @@ from numba import cuda
 from support import run_python, sampled
 
 from scanedu import animate, record, trace
+from scanedu.emulator.host.tally import Watcher, watchers
 from scanedu.emulator.launching import watch
 from scanedu.emulator.traces import Schedule
-from scanedu.emulator.watching import Watcher, watchers
 
 
 def add(x, amount):

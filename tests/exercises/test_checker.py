@@ -8,7 +8,8 @@ from numba import cuda
 from scanedu.devices.gpu import Gpu, is_real
 from scanedu.exercises import check, checker, exercise
 from scanedu.exercises.definition import DEFINED, find
-from scanedu.exercises.starters import solution, starter
+from scanedu.exercises.handout.starters import solution, starter
+from scanedu.exercises.kinds.kernel import KernelExercise
 from scanedu.kernels import hillis_steele
 
 SCATTER = "out[i % width * height + i // width] = x[i]"
@@ -235,7 +236,7 @@ def test_bad_calls():
 def test_a_kernel_with_a_hazard_never_reaches_the_gpu(monkeypatch):
     sent = []
     monkeypatch.setattr(checker, "why_no_gpu", lambda: "")
-    monkeypatch.setattr(checker, "run_on_gpu", lambda task, kernel: sent.append(task.name) or "Ran.")
+    monkeypatch.setattr(KernelExercise, "run_on_gpu", lambda task, kernel: sent.append(task.name) or "Ran.")
     assert not changed("reverse_a_tile", "cuda.syncthreads()", "pass") and not sent
     assert changed("reverse_a_tile") and sent == ["reverse_a_tile"]
 

@@ -5,8 +5,8 @@ import ast
 import pytest
 from answers import changed
 
-from scanedu.exercises import cells
 from scanedu.exercises.definition import find
+from scanedu.exercises.handout import cells
 from scanedu.exercises.verdicts import Verdict
 
 

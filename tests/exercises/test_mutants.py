@@ -1,12 +1,16 @@
 """A mechanical change to a solution must fail, or be listed with the reason why it is still right."""
 
 import random
+import subprocess
+from functools import cache
 
 import pytest
 from answers import LISTED, mutants_of, run_cell
+from support import ROOT
 
 from scanedu.exercises.definition import DEFINED
 
+SHARE = 0.1
 on_every_exercise = pytest.mark.parametrize("task", list(DEFINED.values()), ids=lambda task: task.name)
 
 
@@ -20,7 +24,16 @@ def test_a_sample_of_mutants(task):
     assert survivors(task, sample) == LISTED & set(sample)
 
 
+@cache
+def commit():
+    return subprocess.run(["git", "rev-parse", "HEAD"], cwd=ROOT, capture_output=True, text=True).stdout
+
+
 @pytest.mark.sweep
 @on_every_exercise
-def test_every_mutant(task):
-    assert survivors(task, mutants_of(task)) == {name for name in LISTED if name.split()[0] == task.name}
+def test_a_share_that_changes_with_each_commit(task, request):
+    mutants = mutants_of(task)
+    assert {name for name in LISTED if name.split()[0] == task.name} <= mutants.keys()
+    share = 1 if request.config.getoption("--every-mutant") else SHARE
+    chosen = {name: source for name, source in mutants.items() if random.Random(commit() + name).random() < share}
+    assert survivors(task, chosen) == LISTED & chosen.keys()

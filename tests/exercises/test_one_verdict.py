@@ -5,13 +5,13 @@ import io
 import json
 
 import pytest
-from answers import wrong
+from answers import cell_of, wrong
 from support import ROOT, run_python
 
 from scanedu.browser.judging import judge
-from scanedu.exercises import cells
 from scanedu.exercises.definition import DEFINED, find
-from scanedu.exercises.starters import solution
+from scanedu.exercises.handout import cells
+from scanedu.exercises.handout.starters import solution
 
 nbformat = pytest.importorskip("nbformat")
 nbclient = pytest.importorskip("nbclient")
@@ -51,10 +51,6 @@ ENTANGLED = [
     ("unique", "def unique(:", "failed"),
     ("positions", "# @title Solution\nimport a_library_that_needs_a_gpu\n" + right("positions"), "passed"),
 ]
-
-
-def cell_of(name, answer):
-    return f'{answer}\n\n\ncheck("{name}", {find(name).function.__name__})'
 
 
 def notebook_of(sources):
@@ -154,18 +150,6 @@ def test_only_what_is_asked_for_runs_and_an_endless_trial_costs_no_mark(tmp_path
     endless = cell_of("fused_stencil", right("fused_stencil") + "\nwhile True: pass")
     (row,) = graded(tmp_path, {"work": [RELEASED_IMPORTS, unasked, mixed, endless]}, "4a", "--timeout", "1")
     assert (row["passed"], row["note"]) == ("2", "code cell 4 timed out")
-
-
-@pytest.mark.sweep
-@pytest.mark.parametrize("path", sorted((ROOT / "book").glob("[0-9]*.ipynb")), ids=lambda path: path.stem)
-def test_after_run_all_a_chapter_says_what_the_page_says(path):
-    chapter = [cell for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
-    tasks = [task for task in DEFINED.values() if any(cell.id == f"exercise-{task.name}" for cell in chapter)]
-    answers = [(task.name, text(task)) for task in tasks for text in (wrong, solution)]
-    before = chapter[: [cell.id for cell in chapter].index("exercise-imports") + 1]
-    shown = run_all([*(cell.source for cell in before), *(cell_of(*answer) for answer in answers)])
-    assert shown[len(before) :] == [repr(judge(*answer)) for answer in answers]
-    assert [text[:6] for text in shown[len(before) :]] == ["Failed", "Passed"] * len(tasks)
 
 
 @pytest.mark.sweep

@@ -4,7 +4,7 @@ import runpy
 
 import pytest
 
-from scanedu.exercises.starters import starter
+from scanedu.exercises.handout.starters import starter
 
 HEAD = """
 from numba import cuda

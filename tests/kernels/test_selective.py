@@ -11,7 +11,7 @@ from scanedu.devices.gpu import Gpu
 from scanedu.devices.host import Emulator
 from scanedu.kernels import selective
 from scanedu.operators import monoid
-from scanedu.primitives.layout import reshaped
+from scanedu.primitives.inputs.layout import reshaped
 from scanedu.timing.experiments.models import by_loop, selective_inputs
 from scanedu.uses.recurrences import COMPOSE
 

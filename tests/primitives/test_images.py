@@ -12,7 +12,7 @@ from scanedu.devices.gpu import Gpu
 from scanedu.devices.host import Emulator
 from scanedu.kernels import integral_tiles
 from scanedu.kernels.integral import two_passes
-from scanedu.primitives.layout import reshaped
+from scanedu.primitives.inputs.layout import reshaped
 
 
 def picture(shape, dtype="uint8"):

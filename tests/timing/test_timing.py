@@ -11,7 +11,7 @@ from scanedu.kernels import blelloch, copy, tuned
 from scanedu.timing.counts import cost_plot, cost_table, experiment_table
 from scanedu.timing.experiments import images, models, moving, public, recurrences, scans, segments, sorting
 from scanedu.timing.experiments.definition import Experiment
-from scanedu.timing.published import CIS_565
+from scanedu.timing.published import SINGLE_PASS
 from scanedu.timing.report import time_experiment, time_scans
 from scanedu.timing.sweep import sweep
 from scanedu.timing.timers import Timing, repeat
@@ -45,9 +45,9 @@ def test_a_rival_out_of_time_still_gets_three_runs():
 
 def test_without_a_gpu_no_kernel_gets_a_time(monkeypatch):
     monkeypatch.setenv("SCANEDU_DEVICE", "emulator")
-    report = repr(time_scans(["blelloch"], published=CIS_565))
-    assert all(words in report for words in ("T4 GPU", "launches", "Shenyue Chen", "browser's GPU"))
-    assert " ms" not in report.partition("The published")[0]
+    report = repr(time_scans(["blelloch"], published=SINGLE_PASS))
+    assert all(words in report for words in ("T4 GPU", "launches", "Levien", "browser's GPU"))
+    assert " ms" not in report.partition("Published by")[0]
     assert "Timed on this CPU" in repr(time_experiment(shortened(moving.GATHER), cpu=True))
     assert set(sweep_scans({"tuned": tuned.scan}, on_gpu=False).timings) == {"CPU loop", "NumPy"}
 

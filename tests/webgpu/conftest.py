@@ -3,19 +3,20 @@ import json
 import pytest
 from support import offline_page
 
-from scanedu.widgets.elements import read
+from scanedu.display.elements import read
 
+SCRIPTS = "experiments/inputs", "in_page/adapter", "in_page/replay", "in_page/sweep"
 RUN_ALL = """async ({ scene, given }) => {
   const { device } = await openGpu();
   const pipelineOf = makeCompiler(device, scene.shaders);
-  PROBLEMS.given = () => ({ inputs: given.map((each) => new Int32Array(each)), expected: [] });
   const found = [];
   for (const plan of scene.rivals.flatMap(({ jobs }) => jobs)) {
     const space = new Workspace(device, pipelineOf);
     const job = await guarded(device, () => space.prepare(plan));
-    await guarded(device, () => firstWrong(space, job));
+    job.inputs = job.inputs.map((made, k) => new Int32Array(given[k] ?? made));
+    const right = await guarded(device, () => isRight(space, job));
     const result = new Int32Array(await space.read(job.result));
-    found.push([job.inputs.map((each) => [...each]), [...job.expected], [...result]]);
+    found.push([job.inputs.map((each) => [...each]), right, [...result]]);
     space.free();
   }
   device.destroy();
@@ -25,9 +26,9 @@ RUN_ALL = """async ({ scene, given }) => {
 
 @pytest.fixture(scope="module")
 def replay(browser, tmp_path_factory):
-    """Runs each plan of a scene once. For each it gives the inputs, what the page expects, and the result."""
+    """Runs each plan of a scene once. For each it gives the inputs, whether the page finds it right, and the result."""
     path = tmp_path_factory.mktemp("webgpu") / "page.html"
-    scripts = "\n".join(read(f"webgpu/{name}.js") for name in ("problems", "adapter", "replay", "sweep"))
+    scripts = "\n".join(read(f"timing/{name}.js") for name in SCRIPTS)
     path.write_text(f"<meta charset=utf-8><script>{scripts}</script>", encoding="utf-8")
     with offline_page(browser) as page:
         page.goto(path.as_uri())

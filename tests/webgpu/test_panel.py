@@ -7,12 +7,12 @@ from support import kernel_of, sampled
 
 from scanedu.display.shown import paragraph
 from scanedu.kernels import chained, hillis_steele
-from scanedu.timing.experiments.scans import rival
-from scanedu.webgpu import panel
-from scanedu.webgpu.rivals import COPY, Rival
+from scanedu.timing.experiments.definition import Job
+from scanedu.timing.experiments.scans import in_page
+from scanedu.timing.in_page import panel
 
 pytestmark = pytest.mark.browser
-SCAN = {"<b>scan</b>": rival(hillis_steele.scan)}
+SCAN = {"<b>scan</b>": in_page(hillis_steele.scan)}
 # Counts the devices and buffers, and calls `atSecondSize` when the second size asks for its memory.
 WATCH = """
 const live = new Set();
@@ -57,7 +57,7 @@ def table(page):
 
 
 def test_a_click_fills_the_plot_and_the_table_and_frees_the_memory(page, show):
-    show(SCAN | {"chain": rival(chained.scan)}, crossover=True)
+    show(SCAN | {"chain": in_page(chained.scan)}, crossover=True)
     assert page.evaluate("devices") == 0 and "The counts" in page.locator("[data-timing]").inner_text()
     assert timed(page) == "Done." and page.evaluate("live.size") == 0
     assert "CPU, standing in for a GPU" in page.locator("figcaption").inner_text()
@@ -75,10 +75,11 @@ def test_a_click_fills_the_plot_and_the_table_and_frees_the_memory(page, show):
 
 
 def test_a_wrong_result_gets_no_time_even_where_another_left_the_right_one(page, show):
+    assert panel.COPY.case(256).expected[77] != 0
     lazy = kernel_of("i = cuda.grid(1)\nif i != 77:\n    out[i] = x[i]")
-    show({"lazy": Rival(lambda device, x, out: device.launch(lazy, x.size // 64, 64, x, out), COPY.problem)})
+    show({"lazy": Job(lambda device, x, out: device.launch(lazy, x.size // 64, 64, x, out), panel.COPY.case)})
     timed(page)
-    assert "“lazy” is wrong at index 77 of 256" in page.locator(".remarks").inner_text()
+    assert "“lazy” is wrong on 256 elements" in page.locator(".remarks").inner_text()
     assert [(row["result"], row["median ms"]) for row in table(page) if row["rival"] == "lazy"] == [("wrong", "")]
 
 

@@ -7,8 +7,9 @@ from support import kernel_of
 from scanedu import trace
 from scanedu.kernels import brent_kung, copy, sklansky
 from scanedu.timing.experiments import images, moving, scans, segments
-from scanedu.webgpu.panel import translated
-from scanedu.webgpu.rivals import COPY, Problem, Rival
+from scanedu.timing.experiments.definition import Case, Job
+from scanedu.timing.experiments.inputs import Recipe
+from scanedu.timing.in_page.panel import COPY, translated
 
 NETWORKS = {each.__name__: each.scan_tiles for each in (brent_kung, sklansky)}
 EXPERIMENTS = {
@@ -22,29 +23,21 @@ EXPERIMENTS = {
 }
 
 
-def in_stretches(x, length):
-    return np.concatenate([part.cumsum() for part in np.split(x, range(length, x.size, length))])
-
-
-REFERENCES = {
-    "copy": lambda x, _: x,
-    "rows": in_stretches,
-    "columns": lambda x, width: x.reshape(-1, width).cumsum(axis=0).ravel(),
-    "gather": lambda x, indices, _: x[indices],
-    "shuffle": lambda x, indices, _: x[indices],
-    "merge": lambda x, indices, slots: np.bincount(indices, x, slots),
-    "pack": lambda x, keep, _: x[keep != 0],
-    "segments": lambda x, heads, _: np.concatenate([each.cumsum() for each in np.split(x, np.flatnonzero(heads))]),
-}
-
-
 def assert_right(replay, rivals, sizes):
     scene, _ = translated(rivals, sizes)
-    jobs = [(rival["name"], job["problem"]) for rival in scene["rivals"] for job in rival["jobs"]]
-    assert jobs
-    for (name, problem), (inputs, expected, result) in zip(jobs, replay(scene), strict=True):
-        right = REFERENCES[problem["name"]](*map(np.array, inputs), problem["setting"]).tolist()
-        assert result[: len(right)] == right == expected, (name, problem)
+    cases = [(rival["name"], rivals[rival["name"]].case(n)) for rival in scene["rivals"] for n in sizes]
+    assert cases
+    for (name, case), (inputs, is_right, result) in zip(cases, replay(scene), strict=True):
+        assert inputs == [each.tolist() for each in case.inputs], name
+        assert result[: case.expected.size] == case.expected.tolist() and is_right, name
+
+
+@pytest.mark.parametrize("n", [1, 2, 3, 1024, 10_007])
+def test_a_recipe_makes_what_it_says(n):
+    assert sorted(Recipe("shuffled", n).make()) == list(range(n))
+    assert np.flatnonzero(Recipe("heads", n, 5).make()).tolist() == list(range(0, n, 5))
+    counts = np.bincount(Recipe("random", 10_000 + n, 3, least=1).make())
+    assert counts[0] == 0 and counts[1:] == pytest.approx([(10_000 + n) / 3] * 3, rel=0.05)
 
 
 @pytest.mark.browser
@@ -60,14 +53,14 @@ def test_a_grid_too_long_for_one_dimension_is_folded(replay):
     def one_a_block(device, x, out):
         device.launch(copy.copy_elements, x.size, 1, x, out)
 
-    assert_right(replay, {"long": Rival(one_a_block, COPY.problem)}, [65_537])
+    assert_right(replay, {"long": Job(one_a_block, COPY.case)}, [65_537])
 
 
 def rival_of(kernel, threads=64):
     def launcher(device, *arrays):
         device.launch(kernel, arrays[0].size // threads, threads, *arrays)
 
-    return {"mine": Rival(launcher, lambda n: Problem("given", (n, n, n)))}
+    return {"mine": Job(launcher, lambda n: Case.of(np.add, Recipe("random", n), Recipe("random", n)))}
 
 
 def assert_as_on_the_emulator(replay, body, a, b):
@@ -147,7 +140,7 @@ def test_statements_do_what_they_do_on_the_emulator(replay, body):
 def test_what_cannot_be_kept_is_refused_with_its_line(line, words):
     kernel = kernel_of(f"i, seen = cuda.grid(1), False\n{line}", "x, y, out")
     scene, refused = translated(rival_of(kernel), [64])
-    assert not scene["rivals"] and words in refused["mine"] and f"line 4 of kernel: `{line}`" in refused["mine"]
+    assert not scene["rivals"] and words in refused["mine"] and f"line 4 of kernel (`{line}`)" in refused["mine"]
 
 
 def test_a_block_too_large_for_every_gpu_is_refused():

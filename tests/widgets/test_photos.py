@@ -108,7 +108,7 @@ def test_uploads_in_both_versions_of_ipywidgets():
     picker._uploaded({"new": ({"name": "a.png", "content": memoryview(data)},)})
     picker._uploaded({"new": ({"name": "notes.txt", "content": b"words"},)})
     assert shapes == [(1, 2, 3)] * 2
-    assert "notes.txt is not a picture" in picker.picture.text
+    assert "notes.txt is not a picture" in str(picker.picture)
 
 
 def test_titles_stay_text():

@@ -5,7 +5,7 @@ from numba import cuda
 
 from scanedu.devices.base import Array
 from scanedu.exercises.definition import exercise, refined
-from scanedu.exercises.methods import Run
+from scanedu.exercises.rules.methods import Run
 from scanedu.exercises.samples import ANY, Sample
 
 

@@ -7,8 +7,8 @@ from numba import cuda
 
 from scanedu.devices.base import Array, Kernel
 from scanedu.emulator.traces import Trace
-from scanedu.exercises import methods
 from scanedu.exercises.definition import exercise
+from scanedu.exercises.rules import methods
 from scanedu.exercises.samples import ANY
 
 

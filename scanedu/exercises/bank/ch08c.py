@@ -6,8 +6,8 @@ import numpy as np
 from numba import cuda
 
 from scanedu.devices.base import Array, Kernel
-from scanedu.exercises import methods
 from scanedu.exercises.definition import exercise, refined
+from scanedu.exercises.rules import methods
 from scanedu.exercises.samples import ANY, Sample
 
 

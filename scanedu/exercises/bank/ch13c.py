@@ -8,8 +8,10 @@ from numba import cuda
 
 from scanedu.devices.base import Array
 from scanedu.emulator.traces import Schedule
-from scanedu.exercises import methods
-from scanedu.exercises.definition import Exercise, exercise, refined
+from scanedu.exercises.definition import exercise, refined
+from scanedu.exercises.kinds.base import Exercise
+from scanedu.exercises.kinds.stage import Stage
+from scanedu.exercises.rules import methods
 
 ONE_AT_A_TIME = Schedule(3, resident=1, order="reverse")
 STARVED = [Schedule(seed, starved=block) for seed, block in [(0, 0), (1, 1), (2, 2)]]
@@ -22,7 +24,7 @@ def _stage(
     def define(solution: Callable) -> Exercise:
         made = exercise(lambda c: (c.x, c.inclusive(c.x)), **options)(solution)
         any_length = made.lengths[-1] > made.threads
-        return refined(is_stage=True, schedules=schedules, any_length=any_length, long_rule=long_rule)(made)
+        return refined(Stage, schedules=schedules, any_length=any_length, long_rule=long_rule)(made)
 
     return define
 

@@ -1,1 +1,1 @@
-"""What the chapters and the benchmark time and count, a module for each subject."""
+"""What the chapters and the benchmark time and count: a definition, inputs, and a module for each subject."""

@@ -9,7 +9,8 @@ import numpy as np
 from scanedu.kernels import blelloch_global, hillis_steele, tuned
 from scanedu.sequential.scan import compiled
 from scanedu.timing import published
-from scanedu.timing.experiments.definition import ADD, Case, Experiment, Job, digits
+from scanedu.timing.experiments.definition import ADD, Case, Experiment, Job
+from scanedu.timing.experiments.inputs import digits
 from scanedu.timing.experiments.moving import PACK
 
 SIZES = [2**21 - 3, 2**21]

@@ -9,14 +9,9 @@ import numpy as np
 
 from scanedu.devices.base import Array, Memory
 from scanedu.operators import monoid
-from scanedu.webgpu.rivals import Rival
+from scanedu.timing.experiments.inputs import Recipe
 
 ADD = monoid("add", np.int32)
-
-
-def digits(n: int, limit: int = 4) -> np.ndarray:
-    """Random int32 below the limit. With the default, a sum of 2^30 of them still fits."""
-    return np.random.default_rng(limit).integers(0, limit, n, dtype=np.int32)
 
 
 @dataclass(frozen=True)
@@ -27,10 +22,20 @@ class Case:
     expected: np.ndarray
     room: int = 0  # the output's length, if it is longer than what is expected at its front
     tolerance: float = 0  # for floats, whose results depend on the grouping
+    recipes: tuple[Recipe, ...] = ()  # of the inputs, if a page can make them
+
+    @classmethod
+    def of(cls, reference: Callable[..., np.ndarray], *recipes: Recipe, room: int = 0) -> "Case":
+        inputs = tuple(recipe.make() for recipe in recipes)
+        return cls(inputs, reference(*inputs), room, recipes=recipes)
+
+    @property
+    def out_size(self) -> int:
+        return max(self.room, self.expected.size)
 
     def on(self, device: Memory) -> list[Array]:
         """The inputs, and a cleared output."""
-        out = device.empty(max(self.room, self.expected.size), self.expected.dtype)
+        out = device.empty(self.out_size, self.expected.dtype)
         device.clear(out)
         return [*map(device.upload, self.inputs), out]
 
@@ -67,7 +72,7 @@ class Experiment:
     counted: Sequence[int] = tuple(2**k for k in range(7, 12))
     small: "Experiment | None" = None  # what to count instead, if the inputs are too large for the emulator
     peer_names: Mapping[str, tuple[str, Callable]] = field(default_factory=dict)  # each with its package and launcher
-    in_browser: Mapping[str, Rival] = field(default_factory=dict)  # what a page tries to time, with no CUDA card
+    in_browser: Mapping[str, Job] = field(default_factory=dict)  # what a page tries to time, with no CUDA card
     browser_title: str = ""  # if the title does not hold there
     browser_note: str = ""  # on how those differ from the kernels
 

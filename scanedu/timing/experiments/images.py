@@ -1,7 +1,6 @@
 """The experiments on square grey images of uint8, which the launchers get flat."""
 
 import math
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -9,14 +8,14 @@ import numpy as np
 from scanedu.devices.base import Array, Device, Memory
 from scanedu.kernels import boxes, columns, integral, integral_tiles, segmented, segments
 from scanedu.kernels.sizes import launch_per_element
-from scanedu.primitives.by_kernels import Kernels
 from scanedu.primitives.images import blur
-from scanedu.primitives.layout import reshaped
-from scanedu.primitives.tables import fill_table_by_axes
-from scanedu.primitives.workers import worker_in
+from scanedu.primitives.inputs.layout import reshaped
+from scanedu.primitives.workers.by_kernels import Kernels
+from scanedu.primitives.workers.choice import worker_in
+from scanedu.primitives.workers.integral_table import fill_table_by_axes
 from scanedu.timing.experiments import peers
 from scanedu.timing.experiments.definition import ADD, Case, Experiment, Job
-from scanedu.webgpu.rivals import Problem, Rival
+from scanedu.timing.experiments.inputs import Recipe
 
 
 def _image(side: int) -> np.ndarray:
@@ -63,8 +62,9 @@ def _rows(device: Device, pixels: Array, table: Array) -> None:
     launch_per_element(device, integral.along_rows, image.shape[0], image, _image_of(table))
 
 
-def _columns(device: Device, table: Array) -> None:
+def _columns(device: Device, table: Array, _: Array) -> Array:
     launch_per_element(device, integral.down_columns, _width(table.size), _image_of(table))
+    return table
 
 
 def _columns_in_pieces(device: Device, pixels: Array, table: Array) -> None:
@@ -76,10 +76,11 @@ def _rows_as_segments(device: Device, pixels: Array, table: Array) -> None:
     segmented.scan(device, pixels, table, ADD, segments.every_so_often, _width(pixels.size))
 
 
-def _on_image(launcher: Callable, problem: str, arrays: int = 2) -> Rival:
-    return Rival(launcher, lambda n: Problem(problem, (n,) * arrays, _width(n)))
+def _one_pass(n: int, axis: int) -> Case:
+    return Case.of(lambda pixels: _image_of(pixels).cumsum(axis, np.int32).ravel(), Recipe("random", n, 256))
 
 
+_along_rows, _down_columns = partial(_one_pass, axis=1), partial(_one_pass, axis=0)
 TABLE = Experiment(
     "Integral image",
     {
@@ -96,10 +97,10 @@ TABLE = Experiment(
     counted=[16, 32, 64],
     peer_names=peers.TABLES,
     in_browser={
-        "rows, a thread each": _on_image(_rows, "rows"),
-        "columns, a thread each": _on_image(_columns, "columns", arrays=1),
-        "columns, in pieces": _on_image(_columns_in_pieces, "columns"),
-        "rows, as segments": _on_image(_rows_as_segments, "rows"),
+        "rows, a thread each": Job(_rows, _along_rows),
+        "columns, a thread each": Job(_columns, _down_columns),
+        "columns, in pieces": Job(_columns_in_pieces, _down_columns),
+        "rows, as segments": Job(_rows_as_segments, _along_rows),
     },
     browser_note="Each pass is timed by itself here, on pixels of four bytes.",
 )

@@ -8,10 +8,11 @@ import numpy as np
 from scanedu.devices.base import Array, Device, Memory
 from scanedu.kernels import selective
 from scanedu.operators import monoid
-from scanedu.primitives.layout import reshaped
-from scanedu.primitives.options import ScanOptions
-from scanedu.primitives.workers import worker_in
-from scanedu.timing.experiments.definition import Case, Experiment, Job, digits
+from scanedu.primitives.inputs.layout import reshaped
+from scanedu.primitives.workers.choice import worker_in
+from scanedu.primitives.workers.options import ScanOptions
+from scanedu.timing.experiments.definition import Case, Experiment, Job
+from scanedu.timing.experiments.inputs import digits
 from scanedu.uses.recurrences import COMPOSE
 
 CHANNELS, STEPS, STATES = 32, 256, 8

@@ -8,9 +8,9 @@ import numpy as np
 
 from scanedu.kernels import blelloch_global, fallback, gather, histogram, merge, pack, pack_fused
 from scanedu.sequential import movement
-from scanedu.timing.experiments.definition import ADD, Case, Experiment, Job, digits
+from scanedu.timing.experiments.definition import ADD, Case, Experiment, Job
+from scanedu.timing.experiments.inputs import Recipe, digits
 from scanedu.timing.experiments.scans import small_tiles
-from scanedu.webgpu.rivals import Problem, Rival
 
 
 def _loop(function: Callable) -> Callable:
@@ -18,29 +18,26 @@ def _loop(function: Callable) -> Callable:
     return lambda _, *arrays: function(*arrays)
 
 
-def _gathered(n: int, shuffled: bool) -> Case:
-    source, indices = digits(n, 1000), np.arange(n, dtype=np.int32)
-    if shuffled:
-        np.random.default_rng(0).shuffle(indices)
-    return Case((source, indices), source[indices])
+def _gathered(n: int, order: str) -> Case:
+    return Case.of(np.take, Recipe("random", n, 1000), Recipe(order, n))
 
 
-_ordered, _shuffled = partial(_gathered, shuffled=False), partial(_gathered, shuffled=True)
+_ordered, _shuffled = partial(_gathered, order="in order"), partial(_gathered, order="shuffled")
+_GATHERS = {"ordered indices": Job(gather.gather, _ordered), "random indices": Job(gather.gather, _shuffled)}
 GATHER = Experiment(
     "Gather",
-    {"ordered indices": Job(gather.gather, _ordered), "random indices": Job(gather.gather, _shuffled)},
+    _GATHERS,
     {"CPU, ordered": Job(_loop(movement.gather), _ordered), "CPU, random": Job(_loop(movement.gather), _shuffled)},
     counted=[2**k for k in range(5, 13)],
-    in_browser={
-        "ordered indices": Rival(gather.gather, lambda n: Problem("gather", (n, n, n))),
-        "random indices": Rival(gather.gather, lambda n: Problem("shuffle", (n, n, n))),
-    },
+    in_browser=_GATHERS,
 )
 
 
 def _merged(n: int, slots: int = 0) -> Case:
-    values, indices = digits(n, 3) + 1, digits(n, slots or n)
-    return Case((values, indices), np.bincount(indices, values, slots or n).astype(np.int32))
+    def sums(values: np.ndarray, indices: np.ndarray) -> np.ndarray:
+        return np.bincount(indices, values, slots or n).astype(np.int32)
+
+    return Case.of(sums, Recipe("random", n, 3, least=1), Recipe("random", n, slots or n))
 
 
 def _merge_loop(_: Any, values: np.ndarray, indices: np.ndarray, out: np.ndarray) -> None:
@@ -48,14 +45,12 @@ def _merge_loop(_: Any, values: np.ndarray, indices: np.ndarray, out: np.ndarray
 
 
 _merge, _crowded = partial(merge.merge, merging=ADD), partial(_merged, slots=4)
+_MERGES = {"into n slots": Job(_merge, _merged), "into 4 slots": Job(_merge, _crowded)}
 COLLISIONS = Experiment(
     "Merge scatter",
-    {"into n slots": Job(_merge, _merged), "into 4 slots": Job(_merge, _crowded)},
+    _MERGES,
     {"CPU, n slots": Job(_merge_loop, _merged), "CPU, 4 slots": Job(_merge_loop, _crowded)},
-    in_browser={
-        "into n slots": Rival(_merge, lambda n: Problem("merge", (n, n, n), n)),
-        "into 4 slots": Rival(_merge, lambda n: Problem("merge", (n, n, 4), 4)),
-    },
+    in_browser=_MERGES,
 )
 
 _EDGES = np.arange(17.0)
@@ -79,12 +74,7 @@ HISTOGRAM = Experiment(
 
 
 def _packed(n: int) -> Case:
-    x, keep = digits(n, 1000), digits(n, 2).astype(bool)
-    return Case((x, keep), x[keep], room=n)
-
-
-def _packing(launcher: Callable, **options: Any) -> Rival:
-    return Rival(partial(launcher, **options), lambda n: Problem("pack", (n, n, n)))
+    return Case.of(lambda x, keep: x[keep], Recipe("random", n, 1000), Recipe("random", n, 2, dtype="bool"), room=n)
 
 
 PACK = Experiment(
@@ -93,9 +83,9 @@ PACK = Experiment(
     {"CPU loop": Job(_loop(movement.pack), _packed), "CPU with scan": Job(_loop(movement.pack_by_scan), _packed)},
     counted=[2**k for k in range(7, 11)],
     in_browser={
-        "three steps, with the tree of 3b": _packing(pack.pack, scan=blelloch_global.scan),
-        "three steps, with a single pass": _packing(pack.pack, scan=small_tiles(fallback.scan)),
-        "fused": _packing(pack_fused.pack),
+        "three steps, with the tree of 3b": Job(partial(pack.pack, scan=blelloch_global.scan), _packed),
+        "three steps, with a single pass": Job(partial(pack.pack, scan=small_tiles(fallback.scan)), _packed),
+        "fused": Job(pack_fused.pack, _packed),
     },
     browser_note="Each entry of the mask takes four bytes here, and the result's length is not read back.",
 )

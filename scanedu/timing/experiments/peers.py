@@ -54,6 +54,6 @@ def torch_table(pixels: Array, table: Array) -> Callable:
 
 
 TORCH_SCAN = "CUB (PyTorch), generic tuning"
-SCANS = {TORCH_SCAN: ("torch", torch_scan), "CUB (CuPy), in place": ("cupy", cupy_scan)}
+CUB_SCANS = {TORCH_SCAN: ("torch", torch_scan), "CUB (CuPy), in place": ("cupy", cupy_scan)}
 SORTS = {"PyTorch, with indices": ("torch", torch_sort), "CuPy, with a copy": ("cupy", cupy_sort)}
 TABLES = {"PyTorch, a cumsum along each axis": ("torch", torch_table)}

@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 
 from scanedu.primitives.images import box_sum
-from scanedu.primitives.layout import reshaped
+from scanedu.primitives.inputs.layout import reshaped
 from scanedu.primitives.movement import scatter, shift
 from scanedu.primitives.packing import expand, split, unpack
 from scanedu.primitives.scan import inclusive_scan
 from scanedu.primitives.segmented import segmented_reduce, segmented_scan
-from scanedu.timing.experiments.definition import Case, Experiment, Job, digits
+from scanedu.timing.experiments.definition import Case, Experiment, Job
+from scanedu.timing.experiments.inputs import digits
 
 WIDTH = 32  # of a row, or of a segment
 

@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 
 from scanedu.operators import monoid
-from scanedu.primitives.options import ScanOptions
-from scanedu.primitives.workers import worker_in
-from scanedu.timing.experiments.definition import Case, Experiment, Job, digits
+from scanedu.primitives.workers.choice import worker_in
+from scanedu.primitives.workers.options import ScanOptions
+from scanedu.timing.experiments.definition import Case, Experiment, Job
+from scanedu.timing.experiments.inputs import digits
 from scanedu.uses.recurrences import COMPOSE
 
 

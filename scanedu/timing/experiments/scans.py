@@ -22,15 +22,15 @@ from scanedu.kernels import (
 from scanedu.kernels.ladder import LADDER
 from scanedu.kernels.sizes import TILE_SIZE
 from scanedu.operators import monoid
-from scanedu.primitives.algorithms import LAUNCHERS
+from scanedu.primitives.workers.algorithms import LAUNCHERS
 from scanedu.sequential.scan import compiled
 from scanedu.timing.experiments import peers
-from scanedu.timing.experiments.definition import ADD, Case, Experiment, Job, digits
-from scanedu.webgpu import rivals
-from scanedu.webgpu.rivals import Problem, Rival
+from scanedu.timing.experiments.definition import ADD, Case, Experiment, Job
+from scanedu.timing.experiments.inputs import Recipe, digits
 
 TITLE = "Inclusive sum"
 LARGE = 2**24  # elements, from which on a scan is judged
+PAGE_TILE_SIZE = 256  # so that a block with a thread for each element is one that WebGPU allows
 
 # All that the chapters time, under the names that the benchmark saves them by.
 WHOLE: dict[str, Callable] = {
@@ -48,11 +48,16 @@ PER_TILE: dict[str, Callable] = {
 }
 
 
+def restarting_sums(x: np.ndarray, length: int) -> np.ndarray:
+    """They start afresh after every so many elements."""
+    return np.pad(x, (0, -x.size % length)).reshape(-1, length).cumsum(axis=1, dtype=x.dtype).ravel()[: x.size]
+
+
 def _sums(n: int, tile_size: int = 0) -> Case:
-    x = digits(n)
-    return Case((x,), x.reshape(-1, tile_size or n).cumsum(axis=1, dtype=x.dtype).ravel())
+    return Case.of(partial(restarting_sums, length=tile_size or n), Recipe("random", n))
 
 
+_sums_in_page_tiles = partial(_sums, tile_size=PAGE_TILE_SIZE)
 LOOPS = {
     "CPU loop": Job(lambda _, x, out: compiled(ADD, True)(x, ADD.identity, out), _sums),
     "NumPy": Job(lambda _, x, out: np.cumsum(x, dtype=x.dtype, out=out), _sums),
@@ -76,30 +81,27 @@ def _saved_name(launcher: Any, per_tile: bool) -> str:
 def small_tiles(launcher: Callable) -> Callable:
     """With tiles that a browser allows, if it takes a tile's size and has not been given one."""
     parameter = inspect.signature(launcher).parameters.get("tile_size")
-    return partial(launcher, tile_size=rivals.TILE_SIZE) if parameter and parameter.default == TILE_SIZE else launcher
+    return partial(launcher, tile_size=PAGE_TILE_SIZE) if parameter and parameter.default == TILE_SIZE else launcher
 
 
-def rival(launcher: Callable, per_tile: bool = False) -> Rival:
-    def problem(n: int) -> Problem:
-        return Problem("rows", (n, n), rivals.TILE_SIZE if per_tile else n)
-
-    return Rival(partial(_summing, small_tiles(launcher)), problem)
+def in_page(launcher: Callable, per_tile: bool = False) -> Job:
+    return Job(partial(_summing, small_tiles(launcher)), _sums_in_page_tiles if per_tile else _sums)
 
 
 def sums(launchers: Mapping[str, Callable], per_tile: bool = False, with_peers: bool = False) -> Experiment:
-    in_browser = {name: rival(each, per_tile) for name, each in launchers.items()}
+    in_browser = {name: in_page(each, per_tile) for name, each in launchers.items()}
     if fallback.scan not in launchers.values() and any(each in WAITING for each in launchers.values()):
-        in_browser["a single pass, by Fallback"] = rival(fallback.scan)
+        in_browser["a single pass, by Fallback"] = in_page(fallback.scan)
     case = partial(_sums, tile_size=TILE_SIZE) if per_tile else _sums
     return Experiment(
-        TITLE + f" of each tile of {TILE_SIZE}" * per_tile,
+        f"{TITLE} of each tile of {TILE_SIZE}" if per_tile else TITLE,
         {name: Job(partial(_summing, each), case, _saved_name(each, per_tile)) for name, each in launchers.items()},
         LOOPS,
         counted=[TILE_SIZE if per_tile else 8 * TILE_SIZE],
-        peer_names=peers.SCANS if with_peers else {},
+        peer_names=peers.CUB_SCANS if with_peers else {},
         in_browser=in_browser,
-        browser_title=TITLE + " of each tile" * per_tile,
-        browser_note=f"Any tiles have {rivals.TILE_SIZE} elements here, as larger blocks are not allowed everywhere.",
+        browser_title=f"{TITLE} of each tile" if per_tile else TITLE,
+        browser_note=f"Any tiles have {PAGE_TILE_SIZE} elements here, as larger blocks are not allowed everywhere.",
     )
 
 
@@ -132,5 +134,5 @@ OPTIONS = Experiment(
     },
     {},
     timed=[2**k for k in range(10, 27, 2)],
-    peer_names=peers.SCANS,
+    peer_names=peers.CUB_SCANS,
 )

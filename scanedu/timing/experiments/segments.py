@@ -1,6 +1,5 @@
 """Segmented sums: as one segment grows, and beside the plain tree."""
 
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -8,12 +7,12 @@ import numpy as np
 
 from scanedu.devices.base import Memory
 from scanedu.kernels import blelloch_global, sengupta, thread_per_segment
-from scanedu.primitives.descriptors import Descriptor
-from scanedu.primitives.options import ScanOptions
-from scanedu.primitives.workers import worker_in
-from scanedu.timing.experiments.definition import ADD, Case, Experiment, Job, digits
-from scanedu.timing.experiments.scans import rival, sums
-from scanedu.webgpu.rivals import Problem, Rival
+from scanedu.primitives.inputs.descriptors import Descriptor
+from scanedu.primitives.workers.choice import worker_in
+from scanedu.primitives.workers.options import ScanOptions
+from scanedu.timing.experiments.definition import ADD, Case, Experiment, Job
+from scanedu.timing.experiments.inputs import Recipe, digits
+from scanedu.timing.experiments.scans import in_page, restarting_sums
 
 
 def _uneven(longest: int, n: int) -> Case:
@@ -41,32 +40,25 @@ UNEVEN = _uneven_segments(2**22, small=_uneven_segments(2**10))
 
 
 def _equal(n: int, length: int) -> Case:
-    x, starts = digits(n), np.arange(n) // length * length
-    totals = np.cumsum(x, dtype=x.dtype)
-    return Case((x, np.arange(n) == starts), totals - (totals - x)[starts])
+    return Case.of(
+        lambda x, _: restarting_sums(x, length), Recipe("random", n), Recipe("heads", n, length, dtype="bool")
+    )
 
 
 def _by_the_tree(device: Any, x: Any, heads: Any, out: Any) -> None:
     sengupta.scan(device, x, out, ADD, heads)
 
 
-def _equal_problem(n: int, length: int) -> Problem:
-    return Problem("segments", (n, n, n), length)
-
-
-_PLAIN = "the plain tree"
-_LENGTHS = {"segments of 5": 5, "segments of 1,000": 1000}
+_TREES = {
+    "the plain tree": in_page(blelloch_global.scan),
+    "segments of 5": Job(_by_the_tree, partial(_equal, length=5)),
+    "segments of 1,000": Job(_by_the_tree, partial(_equal, length=1000)),
+}
 TREES = Experiment(
     "Sum by a tree, with segments and without",
-    {
-        _PLAIN: replace(sums({_PLAIN: blelloch_global.scan}).kernels[_PLAIN], saved_as=""),
-        **{name: Job(_by_the_tree, partial(_equal, length=length)) for name, length in _LENGTHS.items()},
-    },
+    _TREES,
     {},
     counted=[2**10],
-    in_browser={
-        _PLAIN: rival(blelloch_global.scan),
-        **{name: Rival(_by_the_tree, partial(_equal_problem, length=length)) for name, length in _LENGTHS.items()},
-    },
+    in_browser=_TREES,
     browser_note="Each flag takes four bytes here, and one in CUDA.",
 )

@@ -11,7 +11,8 @@ from scanedu.kernels import radix_digits
 from scanedu.primitives.sorting import Items, run_passes, sort
 from scanedu.sequential.sorting import DIGIT_BITS
 from scanedu.timing.experiments import peers
-from scanedu.timing.experiments.definition import Case, Experiment, Job, digits
+from scanedu.timing.experiments.definition import Case, Experiment, Job
+from scanedu.timing.experiments.inputs import digits
 
 
 def _sorted(n: int, dtype: type = np.int32) -> Case:

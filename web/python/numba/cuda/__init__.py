@@ -44,8 +44,8 @@ def __getattr__(name: str) -> Any:
     if name == "random":
         return import_module("numba.cuda.random")
     if not name.startswith("_"):
-        on_host = import_module("scanedu.emulator.host").STAND_INS
-        in_kernels = vars(import_module("scanedu.emulator.language").cuda)
+        on_host = import_module("scanedu.emulator.host.streams").STAND_INS
+        in_kernels = vars(import_module("scanedu.emulator.language.namespace").cuda)
         if name in on_host or name in in_kernels:
             globals()[name] = on_host.get(name) or _plain(in_kernels[name])
             return globals()[name]

@@ -1,0 +1,183 @@
+"""Works out why threads race, and so what would mend it."""
+
+from dataclasses import dataclass
+
+from scanedu.emulator.events import Access, Apply, Event, Hazard, Sync, accesses_in, hazard
+from scanedu.emulator.hazards.races import Pair, Race, in_different_passes
+
+_VERBS = {"load": "reads", "store": "writes", "atomic": "updates", "poll": "reads"}
+
+ATOMIC = (
+    "If the threads are meant to share the cell, use an atomic such as cuda.atomic.add or cuda.atomic.max. "
+    "If not, mend the index or the launch's shape."
+)
+OWN_STATE = "Give each thread a random state of its own: make one for each, and pass cuda.grid(1) as the index."
+RETURNED = (
+    "To learn the cell's value before an atomic, use what the atomic returns: place = cuda.atomic.add(...). If a stale "
+    "value will do, read it with cuda.atomic.add(array, i, 0)."
+)
+OWN_CELL = "Give each thread a cell of its own, or let only one of them write."
+BETWEEN = "Put cuda.syncthreads() between the two, where every thread reaches it."
+PASSES = (
+    "They are in different passes of a loop. Put cuda.syncthreads() between the passes, where every thread reaches it."
+)
+READ_FIRST = "Read into a variable first, put cuda.syncthreads() where every thread reaches it, and only then write."
+LAUNCHES = "Use two launches, or a flag: a fence and then an atomic to send it, an atomic and a fence to receive it."
+NO_BARRIER = "cuda.syncthreads() can't help here: it waits only for the threads of its own block."
+LOCK = (
+    "A lock orders nothing without fences. Put cuda.threadfence() just after taking it, and again just before "
+    "releasing it with an atomic."
+)
+SENDER = "The sender needs cuda.threadfence() between its write and its flag."
+RECEIVER = "The receiver needs cuda.threadfence() between seeing the flag and reading the value."
+
+
+def explain(races: list[Race], events: list[Event]) -> list[Hazard]:
+    """An update that is spread over two lines races in two ways, with one cure. That is said once."""
+    found = [_diagnosis(race, events) for race in races]
+    kept = [one for one in found if not any(one.is_part_of(other) for other in found)]
+    return list({found.cause: found for found in map(_Diagnosis.as_hazard, kept)}.values())
+
+
+@dataclass
+class _Diagnosis:
+    earlier: Access
+    later: Access
+    cure: str
+
+    @property
+    def lines(self) -> set[tuple]:
+        return {self.earlier.site.whole_line, self.later.site.whole_line}
+
+    def is_part_of(self, other: "_Diagnosis") -> bool:
+        return self.cure == other.cure and self.later.array == other.later.array and self.lines < other.lines
+
+    def as_hazard(self) -> Hazard:
+        earlier, later = self.earlier, self.later
+        if self.cure == OWN_STATE:  # the lines that race are Numba's own
+            message = f"Race on a random state: {earlier.who} and {later.who} use the same, at {later.call}."
+            return Hazard("race", f"{message} {self.cure}", (earlier.call, later.call), (earlier, later), self.cure)
+        first = f"{earlier.who} {_VERBS[earlier.kind]} it at {earlier.site}"
+        second = f"{later.who} {_VERBS[later.kind]} it at {later.site if len(self.lines) > 1 else 'the same line'}"
+        message = f"Race on {later.cell}: {first}, and {second}, with nothing to keep them in order. {self.cure}"
+        return hazard("race", message, earlier, later, cure=self.cure)
+
+
+def _diagnosis(race: Race, events: list[Event]) -> _Diagnosis:
+    """By the pair that is hardest to mend: no barrier helps across blocks, nor between two stores of one pass."""
+
+    def hardness(pair: Pair) -> tuple[bool, ...]:
+        earlier, later = pair
+        return earlier.block != later.block, not in_different_passes(*pair), earlier.kind == later.kind
+
+    earlier, later = max(race.pairs.values(), key=hardness)
+    cure = _cure(earlier, later, events)
+    barriers = any(isinstance(event, Sync) and event.kind.startswith("syncthreads") for event in events)
+    if earlier.block != later.block and barriers and cure not in (SENDER, RECEIVER, f"{SENDER} {RECEIVER}", LOCK):
+        cure = f"{NO_BARRIER} {cure}"
+    if cure == READ_FIRST and any(in_different_passes(*pair) for pair in race.pairs.values()):
+        cure += " Put another between the passes of the loop."
+    return _Diagnosis(earlier, later, cure)
+
+
+def _cure(earlier: Access, later: Access, events: list[Event]) -> str:
+    kinds, across = {earlier.kind, later.kind}, earlier.block != later.block
+    if kinds & {"atomic", "poll"}:
+        return _beside_an_atomic(earlier, later, events)
+    if later.site.code.co_name.startswith("xoroshiro"):
+        return OWN_STATE
+    first, second = (_Life(access, events) for access in (earlier, later))
+    if first.locks() & second.locks():
+        return LOCK
+    passes = not across and in_different_passes(earlier, later)
+    if _both_update(first, second) and not (passes and (first.combines() or second.combines())):
+        return ATOMIC
+    if passes:
+        return PASSES
+    if across and (fences := _missing_fences(earlier, later, events)):
+        return fences
+    if kinds == {"store"} and earlier.site.whole_line == later.site.whole_line:
+        return OWN_CELL
+    if across:
+        return OWN_CELL if kinds == {"store"} else LAUNCHES
+    return READ_FIRST if earlier.site.whole_line == later.site.whole_line else BETWEEN
+
+
+def _beside_an_atomic(earlier: Access, later: Access, events: list[Event]) -> str:
+    """To make the plain access an atomic too suits a flag or a lock. For a total it would only hide the race."""
+    atomic, plain = (earlier, later) if earlier.rule else (later, earlier)
+    wait = "a launch" if earlier.block != later.block else "cuda.syncthreads()"
+    if atomic.kind == "poll" or atomic.rule in ("exch", "cas"):
+        cure = "Read it with cuda.atomic.add(array, i, 0)" if plain.kind == "load" else "Write it with cuda.atomic.exch"
+        return f"{cure}, or put {wait} between the two."
+    if plain.kind == "store":
+        return f"Give the cell its value before any atomic can reach it: put {wait} between the two."
+    afterwards = events[events.index(plain) :]
+    if any(event.site is atomic.site and event.who == plain.who for event in afterwards):
+        return RETURNED
+    return f"To read the total, put {wait} between the two. To wait for it, read it with cuda.atomic.add(array, i, 0)."
+
+
+class _Life:
+    """What the thread behind one access did, before and after it."""
+
+    def __init__(self, access: Access, events: list[Event]) -> None:
+        own = [event for event in events if event.thread == access.thread and event.block == access.block]
+        self.access, self.before = access, accesses_in(own[: own.index(access)])
+        cell = access.memory, access.address, access.step, access.lap
+        self.on_the_cell = [a for a in accesses_in(own) if (a.memory, a.address, a.step, a.lap) == cell]
+
+    def locks(self) -> set[tuple]:
+        """The cells that it holds: it has changed each by a swap, and has not changed it again."""
+        held: set[tuple] = set()
+        for access in self.before:
+            cell = access.memory, access.address
+            if access.kind in ("atomic", "store") and cell in held:
+                held.remove(cell)
+            elif access.kind == "atomic" and access.rule in ("cas", "exch"):
+                held.add(cell)
+        return held
+
+    def updates(self) -> bool:
+        """Whether it reads the cell and then writes it, as `cell += value` does."""
+        kinds = [access.kind for access in self.on_the_cell]
+        return "load" in kinds and "store" in kinds[kinds.index("load") :]
+
+    def combines(self) -> bool:
+        """Whether what it writes there comes from another cell of the same array too, as in a tree."""
+        origins = [access.origin for access in self.on_the_cell if access.kind == "store"]
+        cells = set()
+        while origins:
+            origin = origins.pop()
+            if isinstance(origin, Apply) and origin.lap == self.access.lap:
+                origins += origin.origins
+            elif isinstance(origin, Access) and origin.memory is self.access.memory:
+                cells.add(origin.address)
+        return bool(cells - {self.access.address})
+
+
+def _both_update(first: _Life, second: _Life) -> bool:
+    """Or one does, and the other makes the same read, but finds no cause to write: `if value > cell: cell = value`."""
+    if first.updates() == second.updates():
+        return first.updates()
+    writer, reader = (first, second) if first.updates() else (second, first)
+    return reader.access.kind == "load" and any(access.site is reader.access.site for access in writer.on_the_cell)
+
+
+def _missing_fences(earlier: Access, later: Access, events: list[Event]) -> str:
+    """If the one block sets a flag between the two, and the other reads it."""
+    between = events[events.index(earlier) : events.index(later)]
+    sent, heard = ([event for event in between if event.block == access.block] for access in (earlier, later))
+    read = {(access.memory, access.address): access for access in accesses_in(heard) if access.rule}
+    for flag in accesses_in(sent, kind="atomic"):
+        if (flag.memory, flag.address) in read:
+            stretches = {
+                SENDER: sent[: sent.index(flag)],
+                RECEIVER: heard[heard.index(read[flag.memory, flag.address]) :],
+            }
+            return " ".join(cure for cure, stretch in stretches.items() if not any(map(_is_fence, stretch)))
+    return ""
+
+
+def _is_fence(event: Event) -> bool:
+    return isinstance(event, Sync) and event.kind in ("threadfence", "threadfence_system")

@@ -1,0 +1,89 @@
+"""The types that a kernel declares, as in @cuda.jit("void(int32[:], float32)"). Its arguments are held to them."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from scanedu.emulator.language.arrays import Array
+from scanedu.emulator.language.numeric import rating, type_of
+from scanedu.emulator.language.values import Cast, parts
+from scanedu.emulator.threads.scheduler import Turns, completed
+
+Signature = tuple[Sequence[Any], Any]  # Numba's types of the parameters, and that of the result or None
+
+
+def declared(kernel: Any) -> list[Signature]:
+    """Numba compiles no further overloads of a function that came with signatures."""
+    if getattr(kernel, "_can_compile", True):
+        return []
+    return [(signature.args, signature.return_type) for signature in kernel.nopython_signatures]
+
+
+def number_type(declaration: Any) -> np.dtype | None:
+    """Of one of Numba's types. None for an array, a tuple or anything else."""
+    name = str(declaration)
+    return np.dtype(name) if name in np.sctypeDict and np.dtype(name).kind in "biufc" else None
+
+
+def fitted(name: str, signatures: list[Signature], args: Sequence[Any]) -> tuple[list[Any], Any]:
+    """The arguments, cast as the signature that fits them best says, and that signature's type of result."""
+    rated = [(rate, k) for k, (wanted, _) in enumerate(signatures) if (rate := _rating(args, wanted)) is not None]
+    if not rated:
+        choices = " or ".join(f"({', '.join(map(str, wanted))})" for wanted, _ in signatures)
+        raise TypeError(f"No matching definition: {name} takes {choices}, not ({', '.join(map(_described, args))}).")
+    wanted, returned = signatures[min(rated)[1]]
+    return list(map(_cast, args, wanted)), returned
+
+
+def held_to(signatures: list[Signature], function: Callable, name: str) -> Callable:
+    """A device function that casts its arguments and its result."""
+
+    def call(*args: Any) -> Turns:
+        cast, returned = fitted(name, signatures, args)
+        result = yield from completed(function(*cast))
+        return _cast(result, returned)
+
+    return call
+
+
+def _cast(value: Any, declaration: Any) -> Any:
+    if isinstance(value, Array) and (element := number_type(getattr(declaration, "dtype", None))) is not None:
+        return value.view(element)
+    dtype = number_type(declaration)
+    return value if dtype is None else Cast(dtype)(value)
+
+
+def _rating(args: Sequence[Any], wanted: Sequence[Any]) -> tuple[int, ...] | None:
+    if len(args) != len(wanted):
+        return None
+    given, targets = [], []
+    for value, declaration in zip(args, wanted, strict=True):
+        if hasattr(declaration, "ndim") and not _array_fits(value, declaration):
+            return None
+        if (target := number_type(declaration)) is not None:
+            if (own := type_of(parts(value)[0])) is None:
+                return None
+            given.append(own)
+            targets.append(target)
+    return rating(given, targets)
+
+
+def _array_fits(value: Any, declaration: Any) -> bool:
+    if not isinstance(value, Array) or value.ndim != declaration.ndim:
+        return False
+    element = number_type(declaration.dtype)
+    laid_out = declaration.layout == "A" or value.data.flags[declaration.layout]
+    return laid_out and (element is None or _but_for_sign(element) == _but_for_sign(value.data.dtype))
+
+
+def _but_for_sign(dtype: np.dtype) -> tuple[str, int]:
+    """Numba lets a uint32 array pass for an int32 one."""
+    return dtype.kind.replace("u", "i"), dtype.itemsize
+
+
+def _described(value: Any) -> str:
+    if isinstance(value, Array):
+        return f"a {value.ndim}-D array of {value.data.dtype}"
+    dtype = type_of(parts(value)[0])
+    return type(value).__name__ if dtype is None else str(dtype)

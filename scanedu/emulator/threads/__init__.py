@@ -1,0 +1,1 @@
+"""The scheduler gives threads their turns. hangs and endless_loops end a launch that never would."""

@@ -1,0 +1,118 @@
+// Times the rivals at one size after another. Each is checked first, and then they take turns.
+
+/* global Workspace, makeCompiler, makeInput */
+/* exported sweep */
+
+const BATCH_MS = 8; // a browser may round its clocks to 0.1 ms, so one run is too short to time
+const MOST_MS = 100; // for a submission, during which the GPU can't draw the screen
+const MOST_LAUNCHES = 2000; // in a submission
+const ROUNDS = 7;
+
+// The lower quartile, the median and the upper quartile.
+function quartiles(samples) {
+  const sorted = samples.toSorted((a, b) => a - b);
+  return [0.25, 0.5, 0.75].map((share) => sorted[Math.round(share * (sorted.length - 1))]);
+}
+
+// WebGPU throws nothing when memory runs out. It must be asked.
+async function guarded(device, work) {
+  device.pushErrorScope("validation");
+  device.pushErrorScope("out-of-memory");
+  const result = await work();
+  const [full, invalid] = [await device.popErrorScope(), await device.popErrorScope()];
+  if (full) throw new Error("The GPU has no memory for the next size.");
+  if (invalid) throw new Error(`The GPU refuses the next size: ${invalid.message.split("\n")[0]}`);
+  return result;
+}
+
+// The first run is also the warm-up.
+async function isRight(space, job) {
+  await space.reset(job);
+  await space.run(job);
+  const found = new Int32Array(await space.read(job.result), 0, job.problem.results);
+  const digest = new Uint8Array(await crypto.subtle.digest("SHA-256", found));
+  return Array.from(digest, (byte) => byte.toString(16).padStart(2, "0")).join("") === job.problem.digest;
+}
+
+async function batchSize(space, job, signal) {
+  const most = Math.ceil(MOST_LAUNCHES / job.steps.length);
+  let repeats = 1;
+  while (repeats < most) {
+    signal.throwIfAborted();
+    const { taken } = await space.run(job, repeats);
+    if (taken >= BATCH_MS) break;
+    repeats = Math.min(most, Math.ceil(repeats * Math.min(8, (1.2 * BATCH_MS) / taken)));
+  }
+  return repeats;
+}
+
+// Tells of each rival with {name, n, bytes, ms}, or with only {name, n} if it is wrong.
+async function timeOneSize(space, rivals, n, signal, tell) {
+  const timed = [];
+  for (const { name, plan } of rivals) {
+    signal.throwIfAborted();
+    const job = await guarded(space.device, () => space.prepare(plan));
+    const right = await guarded(space.device, () => isRight(space, job));
+    if (!right) tell({ name, n });
+    else timed.push({ name, job, repeats: await batchSize(space, job, signal), samples: [] });
+  }
+  for (let round = 0; round < ROUNDS; round++) {
+    for (const { job, repeats, samples } of timed) {
+      signal.throwIfAborted();
+      samples.push((await space.run(job, repeats)).taken / repeats);
+    }
+  }
+  for (const { name, job, samples } of timed) {
+    const bytes = job.inputs.reduce((sum, array) => sum + array.byteLength, 4 * job.problem.results);
+    if (Math.min(...samples) <= 0) throw new Error("The GPU's clock did not move.");
+    tell({ name, n, bytes, ms: quartiles(samples) });
+  }
+}
+
+function sumInALoop(x) {
+  const sums = new Int32Array(x.length);
+  for (let i = 0, sum = 0; i < x.length; i++) sums[i] = sum = (sum + x[i]) | 0;
+  return sums;
+}
+
+// For the crossover, in ms: what the page waits for one small run, and what its own loop takes for an element.
+async function timeTheHost(space, plan) {
+  const [job, x] = [await space.prepare(plan), makeInput({ pattern: "random", n: 2 ** 22, size: 4, least: 0 })];
+  const [waits, loops] = [[], []];
+  for (let round = 0; round < ROUNDS; round++) {
+    const start = performance.now();
+    sumInALoop(x);
+    loops.push((performance.now() - start) / x.length);
+    let waited = 0;
+    for (let run = 0; run < 10; run++) waited += (await space.run(job)).waited;
+    waits.push(waited / 10);
+  }
+  return { call: quartiles(waits)[1], loop: quartiles(loops)[1] };
+}
+
+// Fills `results`, which is {points, tooSlow, host}, and calls changed() as it does. It throws if it can't go on.
+async function sweep(device, { sizes, rivals, shaders, crossover }, signal, results, changed) {
+  const pipelineOf = makeCompiler(device, shaders);
+  const out = new Set();
+
+  function tell(point) {
+    results.points.push(point);
+    const next = sizes[sizes.indexOf(point.n) + 1];
+    const isTooSlow = point.ms && (point.ms[1] * next) / point.n > MOST_MS;
+    if (isTooSlow) results.tooSlow.push(point.name);
+    if (isTooSlow || !point.ms) out.add(point.name);
+    changed();
+  }
+
+  for (const [k, n] of sizes.entries()) {
+    const running = rivals.filter(({ name }) => !out.has(name)).map(({ name, jobs }) => ({ name, plan: jobs[k] }));
+    if (running.every(({ name }) => name === rivals[0].name)) break; // the copy is not worth timing alone
+    const space = new Workspace(device, pipelineOf);
+    try {
+      await timeOneSize(space, running, n, signal, tell);
+      if (crossover && k === 0) results.host = await timeTheHost(space, running.at(-1).plan);
+    } finally {
+      space.free();
+    }
+  }
+}
