@@ -1,7 +1,7 @@
 """Parallel scan in Numba CUDA: kernels to read, animate and time, with or without a GPU.
 
 Each layer imports only from those after it: commands, browser, tools, course, exercises, timing, webgpu, widgets,
-display, uses, primitives, kernels, sequential, devices, emulator, and the few modules that all of those share.
+display, uses, primitives, kernels, sequential, devices, emulator, typed, and the few modules that all of those share.
 """
 
 from importlib import import_module

@@ -7,11 +7,33 @@ import inspect
 import linecache
 import warnings
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import lru_cache
 from types import CodeType, FunctionType
 from typing import Any
 
 _TELLING = {"BINARY_OP", "COMPARE_OP", "LOAD_CONST", "LOAD_SMALL_INT"}
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Site:
+    """One expression of a kernel or device function."""
+
+    code: CodeType
+    line: int
+
+    @property
+    def whole_line(self) -> tuple[int, int]:
+        """The same for all the expressions of one line."""
+        return id(self.code), self.line
+
+    @property
+    def text(self) -> str:
+        return line_of(self.code, self.line).partition("  #")[0].strip()
+
+    def __str__(self) -> str:
+        place = f"line {self.line}" if self.code.co_name == "<module>" else f"line {self.line} of {self.code.co_name}"
+        return f"{place} (`{self.text}`)" if self.text else place
 
 
 def line_of(code: CodeType, number: int) -> str:

@@ -8,9 +8,12 @@ from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 from textwrap import dedent, indent
+from types import SimpleNamespace
 
+import numba
 import numpy as np
 import pytest
+from numba import cuda
 
 from scanedu import ALGORITHMS, Operator
 from scanedu.devices.gpu import Gpu
@@ -143,3 +146,12 @@ def run_python(*args, **options):
     done = subprocess.run([sys.executable, *args], capture_output=True, text=True, encoding="utf-8", **options)
     assert done.returncode == 0, done.stdout[-3000:] + done.stderr[-3000:]
     return done.stdout
+
+
+def pretend_a_card(monkeypatch, capability=(7, 5)):
+    """Lets the compiler run with no driver."""
+    pytest.importorskip("numba_cuda", reason="needs numba-cuda's compiler")
+    if numba.config.ENABLE_CUDASIM or not cuda.cudadrv.nvvm.is_available():
+        pytest.skip("needs numba-cuda's compiler")
+    device = SimpleNamespace(compute_capability=capability)
+    monkeypatch.setattr("numba.cuda.dispatcher.get_current_device", lambda: device)

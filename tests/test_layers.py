@@ -10,6 +10,7 @@ LAYERS = [
     "dtypes",
     "operators",
     "ranges",
+    "typed",
     "emulator",
     "devices",
     "sequential",

@@ -5,9 +5,7 @@ from contextlib import redirect_stdout
 from dataclasses import replace
 
 from scanedu.browser.integers import BUILTINS
-from scanedu.browser.playing import PageTally
 from scanedu.emulator.launching import emulated
-from scanedu.emulator.traces import Schedule
 from scanedu.exercises import check
 from scanedu.exercises.definition import find
 from scanedu.exercises.exam.attempts import shortened
@@ -20,7 +18,7 @@ def judge(name: str, source: str) -> Verdict:
     """The text may also try its answer out. What comes of that is shown, and makes no difference to the verdict."""
     task, text, mishap = find(name), Text(source), None
     names = {"__name__": "__main__", "__builtins__": BUILTINS} | cells.given_names(task)
-    with redirect_stdout(io.StringIO()) as printed, emulated(PageTally(Schedule())):
+    with redirect_stdout(io.StringIO()) as printed, emulated():
         try:
             text.run(names)
         except (Exception, SystemExit) as error:  # whatever the reader's code raises

@@ -12,18 +12,14 @@ from scanedu.exercises.verdicts import Verdict
 from scanedu.widgets.player.animation import animate_anything
 
 
-class PageTally(Tally):
-    most_events = 500_000  # a page has less memory than a script
-
-
 def play(source: str, seed: int = 0) -> Verdict:
     """It has passed if it ran to its end with no hazard. What it prints goes to the usual streams."""
-    text, tally = Text(source), PageTally(Schedule(seed))
+    text, tally = Text(source), Tally(Schedule(seed))
     with emulated(tally):
         ending = _run_as_main(text)
 
     hazards = list(tally.hazards.values())
-    sentences = [*ending.sentences, tally.summary(), *map(str, hazards), *tally.partly_checked.values()]
+    sentences = [*ending.sentences, tally.summary(), *map(str, hazards), *tally.notes]
     sites = [site for found in hazards for site in found.sites]
     lines = {*ending.lines, *(site.line for site in sites if site.code.co_filename == text.file)}
     player = animate_anything(tally.worth_showing) if tally.worth_showing.events else None

@@ -3,11 +3,14 @@
 import json
 import sys
 
+from scanedu.browser.freeing import free_in_a_loop
 from scanedu.browser.integers import widen_numpy
 from scanedu.browser.judging import judge
 from scanedu.browser.playing import play
 
 widen_numpy()
+if sys.platform == "emscripten":
+    free_in_a_loop()
 
 
 def reply_to(request: str) -> str:

@@ -32,8 +32,10 @@ class Reporter(Tally):
         places = dict.fromkeys(f"  {site.code.co_filename}:{site.line}: {site.text}" for site in found.sites)
         print(f"\nHazard {len(self.hazards)}. {found}", *places, sep="\n", flush=True)
 
-    def on_too_large(self, message: str) -> None:
-        print(f"\n{message}", flush=True)
+    def note(self, remark: str) -> None:
+        if remark not in self.notes:
+            print(f"\n{remark}", flush=True)
+        super().note(remark)
 
 
 def run(options: Namespace) -> None:

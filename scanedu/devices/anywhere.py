@@ -6,7 +6,7 @@ from traceback import walk_stack
 from types import CodeType
 
 from scanedu.devices.choice import why_no_gpu
-from scanedu.emulator.host.tally import Watcher, too_large
+from scanedu.emulator.host.tally import Watcher
 from scanedu.emulator.launching import watch
 from scanedu.emulator.traces import Launch, Schedule
 
@@ -30,8 +30,9 @@ class _Warner(Watcher):
             self.cell, self.said = cell, set()
         for found in launch.hazards:
             self.say(found.cause, str(found), found.sites[-1].code, found.sites[-1].line)
-        if launch.cut_short:
-            self.say(launch.code, too_large(launch), launch.code, launch.code.co_firstlineno)
+
+    def note(self, remark: str) -> None:
+        print(remark)
 
     def say(self, cause: object, message: str, code: CodeType, line: int) -> None:
         if cause not in self.said:

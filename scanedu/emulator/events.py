@@ -3,36 +3,14 @@
 import gc
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from types import CodeType
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from scanedu.source import line_of
+from scanedu.source import Site
 
 WARP = 32  # threads
 GRID_SYNC = "this_grid().sync"
 POISON = 0xCD  # the byte that fresh memory holds, so that a kernel that counts on zeros fails here too
-
-
-@dataclass(frozen=True, eq=False, slots=True)
-class Site:
-    """One expression of a kernel or device function."""
-
-    code: CodeType
-    line: int
-
-    @property
-    def whole_line(self) -> tuple[int, int]:
-        """The same for all the expressions of one line."""
-        return id(self.code), self.line
-
-    @property
-    def text(self) -> str:
-        return line_of(self.code, self.line).partition("  #")[0].strip()
-
-    def __str__(self) -> str:
-        place = f"line {self.line}" if self.code.co_name == "<module>" else f"line {self.line} of {self.code.co_name}"
-        return f"{place} (`{self.text}`)" if self.text else place
 
 
 @dataclass(frozen=True)
@@ -55,6 +33,9 @@ class Loop:
     deciders: tuple[str, ...] = ()  # the variables that its end depends on
     open_to_others: bool = True  # whether memory, or a call, has a say in that too
     gap: str | None = None  # an expression for how far off its end is
+
+    def holds(self, site: Site) -> bool:
+        return site.code.co_name == self.owner and site.line in self.lines
 
 
 Lap = tuple[Loop, int]
@@ -90,6 +71,10 @@ class Event:
     def who(self) -> str:
         return f"thread {self.thread} of block {self.block}"
 
+    def let_go(self) -> list["Event | None"]:
+        """Stop pointing to earlier events, so that those can be freed. Returns them."""
+        return []
+
 
 @dataclass(eq=False, slots=True)
 class Access(Event):
@@ -107,6 +92,10 @@ class Access(Event):
     operand: Event | None = None  # for an atomic, what made the value that it brings
     rule: str = ""  # for an atomic, its name
     expected: Any = None  # for a compare-and-swap, the value that it looks for
+
+    def let_go(self) -> list[Event | None]:
+        earlier, self.origin, self.operand = [self.origin, self.operand], None, None
+        return earlier
 
     @property
     def index(self) -> int:
@@ -144,6 +133,10 @@ class Apply(Event):
     value: Any
     identity: Any  # a declared operator's identity; None for plain arithmetic
 
+    def let_go(self) -> list[Event | None]:
+        earlier, self.origins = list(self.origins), (None, None)
+        return earlier
+
 
 @dataclass(eq=False, slots=True)
 class Sync(Event):
@@ -170,6 +163,7 @@ class Hazard:
     sites: tuple[Site, ...] = field(compare=False, repr=False)
     events: tuple[Event, ...] = field(default=(), compare=False, repr=False)  # it shows at the last of these
     cure: str = field(default="", compare=False, repr=False)  # for a race, which has several
+    loop: Loop | None = field(default=None, compare=False, repr=False)  # if that is endless
 
     @property
     def lines(self) -> tuple[int, ...]:
@@ -191,9 +185,9 @@ def hazard(kind: str, message: str, *events: Event, cure: str = "") -> Hazard:
 class Fault(Exception):
     """Ends a launch that cannot go on."""
 
-    def __init__(self, kind: str, message: str, *places: Event) -> None:
+    def __init__(self, kind: str, message: str, *places: Event, loop: Loop | None = None) -> None:
         super().__init__(message)
-        self.hazard = hazard(kind, message, *places)
+        self.hazard = replace(hazard(kind, message, *places), loop=loop)
 
 
 @contextmanager

@@ -12,16 +12,22 @@ from typing import Any
 import numpy as np
 
 from scanedu.emulator.events import Fault, collector_paused
+from scanedu.emulator.hazards import advice
 from scanedu.emulator.host.arguments import argument, shapes
+from scanedu.emulator.host.device_arrays import check_contiguous
 from scanedu.emulator.host.diversion import divert
 from scanedu.emulator.host.tally import Watcher, watchers
 from scanedu.emulator.host.transfers import note_transfer
+from scanedu.emulator.language.arrays import Array
 from scanedu.emulator.language.declaring import check_shared_bytes
-from scanedu.emulator.language.signatures import declared, fitted
+from scanedu.emulator.language.signatures import fitted
 from scanedu.emulator.rewrite.binding import Binder
-from scanedu.emulator.rewrite.freezing import Frozen
+from scanedu.emulator.rewrite.freezing import Frozen, as_defined
+from scanedu.emulator.rewrite.versions import typed
 from scanedu.emulator.threads.scheduler import KERNEL_MARK, Grid
 from scanedu.emulator.traces import Launch, Schedule, Trace, recording
+from scanedu.typed.reading import Lookup
+from scanedu.typed.types import declared
 
 
 def trace(
@@ -105,7 +111,10 @@ def emulated(watcher: Watcher | None = None) -> Iterator[None]:
 def _diverted_launch(kernel: Any, blocks: Any, threads: Any, *args: Any, shared_bytes: int) -> None:
     __tracebackhide__ = True
     for array in args:
+        if array is None:
+            raise TypeError("A launch can't take None. Pass an empty array, or a flag that says that there is none.")
         if type(array) is np.ndarray:
+            check_contiguous(array)
             note_transfer("both", array)
     frozen = Frozen(kernel.py_func, args)
     start = partial(launch, kernel, blocks, threads, *args, shared_bytes=shared_bytes, frozen=frozen)
@@ -113,7 +122,7 @@ def _diverted_launch(kernel: Any, blocks: Any, threads: Any, *args: Any, shared_
         start()
     else:
         with watchers[0].recording():
-            start(most_events=watchers[0].most_events)
+            start()
 
 
 def launch(
@@ -122,8 +131,7 @@ def launch(
     threads: Any,
     *args: Any,
     shared_bytes: int = 0,
-    most_events: float = math.inf,
-    frozen: Frozen | None = None,
+    frozen: Lookup = as_defined,
 ) -> None:
     """Run a kernel. While recording, a fault joins the trace's hazards; otherwise it raises."""
     __tracebackhide__ = True
@@ -137,20 +145,24 @@ def launch(
     if len(run.launches) >= run.most_launches:
         raise ValueError(f"This is launch number {len(run.launches) + 1}. Does the loop around it ever end?")
     this = Launch(function.__code__, math.prod(shape), math.prod(block_shape))
-    grid = Grid(this, shape, block_shape, shared_bytes, traced=run is recording.get())
+    grid = Grid(this, shape, block_shape, shared_bytes, traced=run is recording.get() and run.follows_threads)
     with ExitStack() as afterwards, np.errstate(all="ignore"), collector_paused():
         as_seen = partial(argument, grid=grid, run=run, afterwards=afterwards)
         names = inspect.getfullargspec(function).args + ["args"] * len(args)
         passed = list(map(as_seen, args, names))
         if signatures := declared(kernel):
             passed, _ = fitted(function.__name__, signatures, passed)
-        emulated = Binder(grid, as_seen, frozen, debug=bool(options.get("debug"))).copy(function)
+        read = typed(function, passed, frozen)
+        refusal = read.program.kernel.refusal if hasattr(kernel, "targetoptions") else None
+        if refusal and not refusal.is_late:
+            raise refusal.with_traceback(None)
+        emulated = Binder(grid, as_seen, frozen, read.versions, debug=bool(options.get("debug"))).copy(function)
         grid.body, this.code = partial(emulated, *passed), inspect.unwrap(emulated).__code__
         run.launches.append(this)
         if not run.runs_kernels:
             return
         try:
-            grid.run(run.schedule, len(run.launches), most_events)
+            grid.run(run.schedule, len(run.launches), run.most_events)
         except Fault as fault:
             if run is not recording.get():
                 raise (IndexError if fault.hazard.kind == "bounds" else ValueError)(str(fault.hazard)) from None
@@ -158,6 +170,24 @@ def launch(
         except (Exception, KeyboardInterrupt) as error:
             this.raised = True
             raise error.with_traceback(_kernel_lines(error.__traceback__)) from None
+        finally:
+            this.end()
+    if refusal:
+        this.raised = True
+        raise refusal.with_traceback(None)
+    if not this.fault:
+        _note_a_short_grid(run, this, passed)
+
+
+def _note_a_short_grid(run: Trace, this: Launch, passed: list) -> None:
+    """A fresh array gets its note when it is fetched. Any other looks written, whatever has happened to it."""
+    threads = this.blocks * this.threads
+    for array in passed:
+        if not isinstance(array, Array) or array.ndim != 1 or array.memory.written is not None:
+            continue
+        writes = array.memory.writes
+        if 1 < len(writes) == threads < array.size and max(writes) == (threads - 1) * array.itemsize:
+            run.note(advice.stops_short(this.code.co_name, array.name, threads, array.size))
 
 
 def _check(function: Any, args: tuple, options: dict[str, Any], threads: int, shared_bytes: Any) -> None:

@@ -11,7 +11,8 @@ import numpy as np
 
 from scanedu.emulator.cost import Cost, count
 from scanedu.emulator.events import Event, Hazard, Memory, Site, Transfer
-from scanedu.emulator.hazards.finding import find_hazards
+from scanedu.emulator.hazards.advice import summary
+from scanedu.emulator.hazards.finding import Inspection
 from scanedu.emulator.host.allocation import owner_of, written_bytes
 
 
@@ -50,20 +51,64 @@ class Launch:
     noted: dict[tuple, Hazard] = field(default_factory=dict)  # the hazards seen while it ran, by their cause
     raised: bool = False  # whether an exception stopped it
     counts_its_looks: bool = False  # of a deadlock: whether a waiting loop would give up, after too long for us
-    cut_short: bool = False  # whether it was too large to trace to its end
     starved_ticks: list[int] = field(default_factory=list, repr=False)  # in which the starved block got no turn
     deciders: set[Memory] = field(default_factory=set)  # inputs that decided a branch or an index, or left our sight
     narrowed: list[tuple[Site, np.generic]] = field(default_factory=list, repr=False)  # integers, cast to small types
+    passed_on: int = 0  # the events that it has not kept, if it was too large for that
+    to_draw: list[Event] = field(default_factory=list, repr=False)  # the first stretch of those with a hazard, if any
+    draws_a_hazard: bool = False
+
+    @cached_property
+    def inspection(self) -> Inspection:
+        return Inspection(self.threads)
 
     @cached_property
     def hazards(self) -> list[Hazard]:
-        finished = not (self.fault or self.raised or self.cut_short)
-        found = find_hazards(self.events, self.threads, finished, list(self.noted.values()))
-        return [self.fault, *found] if self.fault else found
+        if not self.passed_on:
+            self.inspection.read(self.events)
+        found = self.inspection.hazards(not (self.fault or self.raised), list(self.noted.values()))
+        del self.inspection
+        if not self.fault:
+            return found
+        causes = [each for each in found if _leads_to(each, self.fault)]
+        return [
+            *causes,
+            self.fault,
+            *(each for each in found if not (each in causes or _follows_from(self.fault, each))),
+        ]
+
+    def pass_on(self, running: set[int]) -> None:
+        """Have the events so far inspected, and keep them only if they are the best to draw. Those blocks go on."""
+        stretch, self.events = self.events, []
+        self.inspection.read(stretch, is_last=False)
+        self.inspection.forget(stretch, running)
+        self.passed_on += len(stretch)
+        self.narrowed.clear()
+        shows_a_hazard = bool(self.inspection.has_found_something or self.noted or self.fault)
+        if not self.to_draw or (shows_a_hazard and not self.draws_a_hazard):
+            stretch, self.to_draw, self.draws_a_hazard = self.to_draw, stretch, shows_a_hazard
+        for event in stretch:
+            event.let_go()
+
+    def end(self) -> None:
+        """If it has passed events on, only one stretch of them is left."""
+        if self.passed_on:
+            self.pass_on(set())
+            self.events, self.to_draw = self.to_draw, []
 
     @property
     def cost(self) -> Cost:
         return count([self.events], self.blocks * self.threads)
+
+
+def _leads_to(other: Hazard, fault: Hazard) -> bool:
+    """A thread that has read garbage may make a wild index of it."""
+    return (other.kind, fault.kind) == ("uninitialised", "bounds") and other.events[-1].who == fault.events[-1].who
+
+
+def _follows_from(fault: Hazard, other: Hazard) -> bool:
+    """A loop that has run past its end makes indices and races that are no mistakes of their own."""
+    return fault.loop is not None and any(map(fault.loop.holds, (other.events[-1].site, other.events[-1].call)))
 
 
 @dataclass(eq=False)
@@ -80,6 +125,9 @@ class Trace:
     transfers: list[Transfer] | None = None  # they are noted only for whoever puts a list here
     most_launches: float = math.inf  # which stops a host loop that never ends
     runs_kernels: bool = True  # if not, it has only each launch's shape and arrays
+    notes: dict[str, None] = field(default_factory=dict)  # on what may be a mistake, but is no hazard
+    follows_threads: bool = True  # if not, it has no events
+    most_events: float = math.inf  # that a launch keeps. All are checked for hazards
 
     @property
     def events(self) -> list[Event]:
@@ -100,6 +148,14 @@ class Trace:
         """The counted work of all the launches together."""
         threads = sum(launch.blocks * launch.threads for launch in self.launches)
         return count([launch.events for launch in self.launches], threads)
+
+    def report(self) -> str:
+        """How the launches went, each hazard, and any note on cells that were left unwritten."""
+        raised = any(launch.raised for launch in self.launches)
+        return "\n".join([summary(len(self.launches), len(self.hazards), raised), *map(str, self.hazards), *self.notes])
+
+    def note(self, remark: str) -> None:
+        self.notes[remark] = None
 
     def memory_of(self, array: np.ndarray) -> Memory:
         owner = owner_of(array)

@@ -22,6 +22,7 @@ WRONG = RIGHT.replace("i - by", "i + by")
 ENDLESS = RIGHT.replace("    i = ", "    for _ in range(10**15):\n        pass\n    i = ")
 MISTAKES = [
     ("rotate", WRONG),
+    ("rotate", RIGHT.replace("    i = ", "    if by > 2**40:\n        spare = [by]\n    i = ")),
     ("way_down", solution(find("way_down")).replace("16, np.int64", "shape=4, dtype=np.int64")),
     ("rotate", RIGHT.replace("out.size", "size")),
     ("way_down", solution(find("way_down")).replace("op(before, left_total)", "op(left_total, before)")),

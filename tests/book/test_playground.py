@@ -44,6 +44,23 @@ from scanedu.exercises.samples import Trial
 arguments = {name: task.arguments(Trial(task.lengths[-1])) for name, task in DEFINED.items()}
 types = {name: [str(np.asarray(each).dtype) for each in arguments[name]] for name in DEFINED}
 """
+LONG_CHAIN = """
+import gc
+import numpy as np
+from numba import cuda
+from numba.cuda.cudadrv.devicearray import DeviceNDArray
+from scanedu import trace
+@cuda.jit
+def total(x):
+    running = 0
+    for i in range(60_000):
+        running += x[0]
+    x[1] = running
+x = cuda.to_device(np.ones(2, int))
+trace(total, 1, 1, x)
+gc.collect()
+assert x[1] == 60_000 and isinstance(x, DeviceNDArray) and not isinstance(x, np.ndarray)
+"""
 NAMED_IN_MARKUP = f"""
 import numpy as np
 from numba import cuda
@@ -124,6 +141,11 @@ def test_numpys_default_integer_has_64_bits(reader, server):
     exec(ARGUMENT_TYPES, elsewhere := {})
     the_same = f"{ARGUMENT_TYPES}\nassert types == {elsewhere['types']}, types"
     assert "Finished." in submit(playground, the_same).inner_text()
+
+
+def test_long_chains_are_freed_and_device_arrays_are_numbas(reader, server):
+    reader.goto(f"{server.book}/playground.html")
+    assert "Finished." in submit(reader.locator("[data-playground]"), LONG_CHAIN).inner_text()
 
 
 def test_a_program_cannot_put_script_in_the_page(reader, server):

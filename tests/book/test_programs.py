@@ -51,9 +51,7 @@ def test_it_stands_alone_has_no_hazard_and_stops_at_a_wrong_result(name, capsys,
         program(name)["main"]()
     assert not run.hazards and "The result is right" in capsys.readouterr().out
 
-    monkeypatch.setattr(
-        "scanedu.emulator.host.device_arrays.DeviceArray.copy_to_host", lambda array: np.array(array) + 1
-    )
+    monkeypatch.setattr("scanedu.emulator.host.device_arrays.DeviceArray.copy_to_host", lambda array: array.cells + 1)
     with record(), pytest.raises(SystemExit, match="wrong"):
         program(name)["main"]()
 

@@ -10,8 +10,8 @@ from numba import cuda, njit
 from support import DTYPES, GPU, kernel_of
 
 from scanedu import trace
-from scanedu.emulator.language import numeric
 from scanedu.emulator.launching import launch
+from scanedu.typed import numeric
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*(occupancy|Host array)")
 WAYS = ["emulated", "traced", "without source"]
@@ -157,7 +157,7 @@ REFUSED = {
     "out[0] = x[math.ceil(x.size / 2)]": "math.ceil and math.floor give floats",
     "out[0] = x[x[0] > 0]": "must be an integer",
     "out[0] = x[0, 0]": "too many indices",
-    "out[0] = x[0] / 2 & 1": r"no and for \(float64, int64\)",
+    "out[0] = x[0] / 2 & 1": r"no and for \(float64, int64\)|need integers",
     "cuda.atomic.cas(out, 0, 0, 1)": "needs 32- or 64-bit integers",
     "cuda.atomic.inc(x, 0, 1)": "unsigned integers",
     "out[0] = x[0] * 1j": "complex number can't become",

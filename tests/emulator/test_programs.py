@@ -11,9 +11,6 @@ from numba import cuda
 from support import run_python, sampled
 
 from scanedu import animate, record, trace
-from scanedu.emulator.host.tally import Watcher, watchers
-from scanedu.emulator.launching import watch
-from scanedu.emulator.traces import Schedule
 
 
 def add(x, amount):
@@ -73,18 +70,6 @@ def test_numbas_own_reduction_is_clean():
     with record() as run:
         assert cuda.reduce(lambda a, b: a + b)(x) == x.sum()
     assert not run.hazards
-
-
-def test_a_launch_too_large_to_trace_whole_still_gives_its_results():
-    watcher, x = Watcher(Schedule()), np.zeros(5000)
-    watcher.most_events = 1000
-    watch(watcher)
-    try:
-        cuda.jit(add)[157, 32](x, 1)
-    finally:
-        watchers.clear()
-    (launch,) = watcher.run.launches
-    assert (x == 1).all() and launch.cut_short and len(launch.events) < 2000 and not launch.hazards
 
 
 @cuda.jit
@@ -221,7 +206,7 @@ def test_a_kernel_keeps_the_globals_of_its_first_launch():
     with record():
         advance[1, 1](x)
         step, weights[0] = 10, 5
-        with pytest.warns(RuntimeWarning, match="(step|weights) has changed since advance was first launched"):
+        with pytest.warns(RuntimeWarning, match="(step|weights) has changed since advance was compiled"):
             advance[1, 1](x)
     assert x[0] == 2
 

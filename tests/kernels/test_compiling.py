@@ -9,12 +9,13 @@ from importlib.metadata import files
 from inspect import signature
 from pathlib import Path
 from pkgutil import iter_modules
-from types import SimpleNamespace
 
 import numba
 import numpy as np
 import pytest
+from inferred import compare, read
 from numba import cuda
+from support import pretend_a_card
 
 import scanedu.kernels
 from scanedu.devices import probe
@@ -56,15 +57,14 @@ class Compiler(Host, Device):
         if kernel not in self.ptx:
             types, bounds = tuple(map(numba.typeof, args)), kernel.targetoptions.get("launch_bounds")
             self.ptx[kernel], _ = cuda.compile_ptx(kernel.py_func, types, cc=self.capability, launch_bounds=bounds)
+            if self.capability == (8, 0):
+                compiled = cuda.compiler.compile_cuda(kernel.py_func, None, types, cc=self.capability)
+                compare(read(kernel.py_func, args).kernel, compiled)
 
 
 @pytest.fixture(params=[(7, 5), *(pytest.param(newer, marks=pytest.mark.sweep) for newer in [(8, 0), (9, 0)])], ids=str)
 def compiler(request, monkeypatch):
-    pytest.importorskip("numba_cuda", reason="needs numba-cuda's compiler")
-    if numba.config.ENABLE_CUDASIM or not cuda.cudadrv.nvvm.is_available():
-        pytest.skip("needs numba-cuda's compiler")
-    device = SimpleNamespace(compute_capability=request.param)
-    monkeypatch.setattr("numba.cuda.dispatcher.get_current_device", lambda: device)
+    pretend_a_card(monkeypatch, request.param)
     return Compiler(request.param)
 
 

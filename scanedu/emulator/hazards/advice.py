@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from scanedu.emulator.events import GRID_SYNC, Access, Event, Fault, Hazard, Memory, Sync, hazard
+from scanedu.emulator.events import GRID_SYNC, Access, Event, Fault, Hazard, Memory, Site, Sync, hazard
 from scanedu.phrases import counted
 
 
@@ -54,11 +54,13 @@ def skipped(arrivals: list[Sync], block: int, thread: int) -> Hazard:
     return hazard("barrier", message, first)
 
 
-def uninitialised(access: Access) -> Hazard:
+def uninitialised(access: Access, may_be_early: bool) -> Hazard:
     message = (
         f"Uninitialised memory: {access.who} reads {access.cell} at {access.site}, but nothing has "
         "written it. Fresh memory does not hold zeros, so give every cell a value first."
     )
+    if may_be_early and access.memory.space == "shared":
+        message += " If another thread is to write it, put cuda.syncthreads() between that and the read."
     return hazard("uninitialised", message, access)
 
 
@@ -94,3 +96,27 @@ def deadlock(cells: dict[Event, str], not_started: int, starved: int | None) -> 
     else:
         message += " If that is a wait, some thread must write that cell. If not, the loop has stopped advancing."
     return Fault("deadlock", message, *places)
+
+
+def summary(launches: int, hazards: int, raised: bool) -> str:
+    """It says "No hazard" only if kernels have run, and each to its end."""
+    if not launches:
+        return "No kernel was launched."
+    if raised and not hazards:
+        return "A kernel stopped with an exception, so the rest of it was not checked."
+    return f"{counted(hazards, 'hazard') if hazards else 'No hazard'} in {counted(launches, 'launch')} on the emulator."
+
+
+def never_written(cells: list[int], size: int, site: Site) -> str:
+    return (
+        f"Note: {site} fetches {counted(len(cells), 'cell')} that nothing has written, the first at index {cells[0]:,} "
+        f"of {size:,}. That is fine in a buffer with room to spare. Otherwise the grid may be too small: round up, "
+        "as in (n + threads - 1) // threads."
+    )
+
+
+def stops_short(kernel: str, array: str, threads: int, size: int) -> str:
+    return (
+        f"Note: the {threads:,} threads of {kernel} write only the first {threads:,} of the {size:,} cells of {array}. "
+        "If they should write all, the grid is too small: round up, as in (n + threads - 1) // threads."
+    )

@@ -1,9 +1,12 @@
 """Works out why threads race, and so what would mend it."""
 
+import ast
 from dataclasses import dataclass
+from types import CodeType
 
-from scanedu.emulator.events import Access, Apply, Event, Hazard, Sync, accesses_in, hazard
+from scanedu.emulator.events import Access, Apply, Event, Hazard, Site, Sync, accesses_in, hazard
 from scanedu.emulator.hazards.races import Pair, Race, in_different_passes
+from scanedu.source import functions_at
 
 _VERBS = {"load": "reads", "store": "writes", "atomic": "updates", "poll": "reads"}
 
@@ -32,15 +35,14 @@ SENDER = "The sender needs cuda.threadfence() between its write and its flag."
 RECEIVER = "The receiver needs cuda.threadfence() between seeing the flag and reading the value."
 
 
-def explain(races: list[Race], events: list[Event]) -> list[Hazard]:
+def explain(found: list["Diagnosis"]) -> list[Hazard]:
     """An update that is spread over two lines races in two ways, with one cure. That is said once."""
-    found = [_diagnosis(race, events) for race in races]
     kept = [one for one in found if not any(one.is_part_of(other) for other in found)]
-    return list({found.cause: found for found in map(_Diagnosis.as_hazard, kept)}.values())
+    return list({found.cause: found for found in map(Diagnosis.as_hazard, kept)}.values())
 
 
 @dataclass
-class _Diagnosis:
+class Diagnosis:
     earlier: Access
     later: Access
     cure: str
@@ -49,7 +51,7 @@ class _Diagnosis:
     def lines(self) -> set[tuple]:
         return {self.earlier.site.whole_line, self.later.site.whole_line}
 
-    def is_part_of(self, other: "_Diagnosis") -> bool:
+    def is_part_of(self, other: "Diagnosis") -> bool:
         return self.cure == other.cure and self.later.array == other.later.array and self.lines < other.lines
 
     def as_hazard(self) -> Hazard:
@@ -63,7 +65,7 @@ class _Diagnosis:
         return hazard("race", message, earlier, later, cure=self.cure)
 
 
-def _diagnosis(race: Race, events: list[Event]) -> _Diagnosis:
+def diagnose(race: Race, events: list[Event]) -> Diagnosis:
     """By the pair that is hardest to mend: no barrier helps across blocks, nor between two stores of one pass."""
 
     def hardness(pair: Pair) -> tuple[bool, ...]:
@@ -71,13 +73,51 @@ def _diagnosis(race: Race, events: list[Event]) -> _Diagnosis:
         return earlier.block != later.block, not in_different_passes(*pair), earlier.kind == later.kind
 
     earlier, later = max(race.pairs.values(), key=hardness)
+    if earlier not in events:  # it was in an earlier stretch of the launch
+        events = [earlier, *events]
     cure = _cure(earlier, later, events)
     barriers = any(isinstance(event, Sync) and event.kind.startswith("syncthreads") for event in events)
     if earlier.block != later.block and barriers and cure not in (SENDER, RECEIVER, f"{SENDER} {RECEIVER}", LOCK):
         cure = f"{NO_BARRIER} {cure}"
     if cure == READ_FIRST and any(in_different_passes(*pair) for pair in race.pairs.values()):
         cure += " Put another between the passes of the loop."
-    return _Diagnosis(earlier, later, cure)
+    if (
+        earlier.block == later.block
+        and cure in (BETWEEN, PASSES)
+        and (bare := _barrier_without_brackets(earlier, later))
+    ):
+        cure = f"A call needs its brackets: {bare} does nothing. Write cuda.syncthreads()."
+    return Diagnosis(earlier, later, cure)
+
+
+def _nodes_around(access: Access) -> list[tuple[CodeType, ast.AST]]:
+    """Of the function that it is in, and of the kernel."""
+    codes = dict.fromkeys([access.site.code, access.call.code])
+    return [(code, node) for code in codes for function in functions_at(code) for node in ast.walk(function)]
+
+
+def _barrier_without_brackets(earlier: Access, later: Access) -> Site | None:
+    """The nearest to the two."""
+    found = []
+    for code, node in _nodes_around(later):
+        match node:
+            case ast.Expr(ast.Attribute(attr="syncthreads") | ast.Name("syncthreads")):
+                found.append(Site(code, node.lineno))
+    return min(found, key=lambda site: abs(2 * site.line - earlier.site.line - later.site.line), default=None)
+
+
+def _a_barrier_parts(first: "_Life", second: "_Life") -> bool:
+    """Tries that cure on the trace: whether one thread is done with the cell above the line where the other starts."""
+    upper, lower = sorted([first.places(), second.places()])
+    if first.access.block != second.access.block or upper[-1] >= lower[0]:
+        return False
+    lines = upper[-1][0], lower[0][0]
+    branches = [(node.body, node.orelse) for _, node in _nodes_around(first.access) if isinstance(node, ast.If)]
+    return not any(all(map(_holds, pair, lines)) for pair in branches)  # no barrier fits between an if and its else
+
+
+def _holds(block: list[ast.stmt], line: int) -> bool:
+    return any(statement.lineno <= line <= (statement.end_lineno or 0) for statement in block)
 
 
 def _cure(earlier: Access, later: Access, events: list[Event]) -> str:
@@ -90,7 +130,8 @@ def _cure(earlier: Access, later: Access, events: list[Event]) -> str:
     if first.locks() & second.locks():
         return LOCK
     passes = not across and in_different_passes(earlier, later)
-    if _both_update(first, second) and not (passes and (first.combines() or second.combines())):
+    is_a_tree = passes and (first.combines() or second.combines())
+    if _both_update(first, second) and not is_a_tree and not _a_barrier_parts(first, second):
         return ATOMIC
     if passes:
         return PASSES
@@ -115,7 +156,10 @@ def _beside_an_atomic(earlier: Access, later: Access, events: list[Event]) -> st
     afterwards = events[events.index(plain) :]
     if any(event.site is atomic.site and event.who == plain.who for event in afterwards):
         return RETURNED
-    return f"To read the total, put {wait} between the two. To wait for it, read it with cuda.atomic.add(array, i, 0)."
+    cure = f"To read the total, put {wait} between the two."
+    if earlier.block != later.block or sum(event.site is plain.site and event.who == plain.who for event in events) > 1:
+        cure += " To wait for it, read it with cuda.atomic.add(array, i, 0)."
+    return cure
 
 
 class _Life:
@@ -126,6 +170,10 @@ class _Life:
         self.access, self.before = access, accesses_in(own[: own.index(access)])
         cell = access.memory, access.address, access.step, access.lap
         self.on_the_cell = [a for a in accesses_in(own) if (a.memory, a.address, a.step, a.lap) == cell]
+
+    def places(self) -> list[tuple[int, int]]:
+        """Where it uses the cell, from the top down: the kernel's line, and then that of any helper."""
+        return sorted((access.call.line, access.site.line) for access in self.on_the_cell)
 
     def locks(self) -> set[tuple]:
         """The cells that it holds: it has changed each by a swap, and has not changed it again."""
@@ -138,10 +186,14 @@ class _Life:
                 held.add(cell)
         return held
 
-    def updates(self) -> bool:
-        """Whether it reads the cell and then writes it, as `cell += value` does."""
+    def feeding(self) -> list[Access]:
+        """Its reads of the cell that it goes on to write, as in `cell += value`."""
         kinds = [access.kind for access in self.on_the_cell]
-        return "load" in kinds and "store" in kinds[kinds.index("load") :]
+        return [each for k, each in enumerate(self.on_the_cell) if each.kind == "load" and "store" in kinds[k:]]
+
+    def updates(self) -> bool:
+        """Whether the access is a part of that."""
+        return self.access in self.feeding() if self.access.kind == "load" else bool(self.feeding())
 
     def combines(self) -> bool:
         """Whether what it writes there comes from another cell of the same array too, as in a tree."""
@@ -161,7 +213,7 @@ def _both_update(first: _Life, second: _Life) -> bool:
     if first.updates() == second.updates():
         return first.updates()
     writer, reader = (first, second) if first.updates() else (second, first)
-    return reader.access.kind == "load" and any(access.site is reader.access.site for access in writer.on_the_cell)
+    return reader.access.kind == "load" and any(access.site is reader.access.site for access in writer.feeding())
 
 
 def _missing_fences(earlier: Access, later: Access, events: list[Event]) -> str:

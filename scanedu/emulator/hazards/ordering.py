@@ -20,6 +20,11 @@ class Clock:
         self.time, self.own, self.parents = time, own, set(parents)
         self._found, self._unread, self._seen = dict(own), [*self.parents], set(self.parents)
 
+    def let_go(self) -> list:
+        """Stop pointing to earlier clocks, so that those can be freed. Returns them."""
+        earlier, self.parents, self._unread, self._seen = [self.parents, self._seen], set(), [], set()
+        return earlier
+
     def covers(self, who: Who, time: int) -> bool:
         """Reads only as many ancestors as the question needs, newest first, and keeps what they say."""
         while time >= max(self._found.get(who[0], 0), self._found.get(who, 0)):
@@ -35,6 +40,18 @@ class Clock:
 
 
 UNKNOWING = Clock(0, {})
+
+
+def _after(time: int, own: dict[int | Who, int], earlier: set[Clock]) -> Clock:
+    """It takes the place of those whose own entries it renews, so that a long run of barriers makes no long chain."""
+    parents, unread = set(), list(earlier)
+    for clock in unread:
+        if clock.own and all(key in own or (type(key) is tuple and key[0] in own) for key in clock.own):
+            unread += clock.parents - earlier
+            earlier |= clock.parents
+        else:
+            parents.add(clock)
+    return Clock(time, own, parents)
 
 
 @dataclass(eq=False)
@@ -57,7 +74,7 @@ class Ordering:
         # The scope is a block's number for a fence within the block, and None for one across the device.
         self._fenced: dict[Who, dict[int | None, Clock]] = defaultdict(dict)
         self._sent: dict[tuple, Clock] = {}
-        self._heard: dict[tuple[Who, int | None], list[Clock]] = defaultdict(list)
+        self._heard: dict[tuple[Who, int | None], set[Clock]] = defaultdict(set)
 
     def precedes(self, earlier: Access, time: int, later: Access) -> bool:
         first, second = (earlier.block, earlier.thread), (later.block, later.thread)
@@ -76,9 +93,22 @@ class Ordering:
             for scope in (event.block, None):
                 cell = event.memory, event.address, scope
                 if cell in self._sent:
-                    self._heard[who, scope].append(self._sent[cell])
+                    self._heard[who, scope].add(self._sent[cell])
                 if event.kind == "atomic" and scope in self._fenced[who]:
                     self._sent[cell] = Clock(time, {}, [self._sent.get(cell, UNKNOWING), self._fenced[who][scope]])
+
+    def is_open(self, meeting: Meeting) -> bool:
+        return self._open.get(meeting.group) is meeting
+
+    def keep_only(self, running: set[int]) -> None:
+        """Forget the threads of the other blocks, which have ended."""
+        tables: list[dict] = [self.known, self._waiting, self._fenced]
+        for table in tables:
+            for who in [who for who in table if who[0] not in running]:
+                del table[who]
+        for key in [key for key in self._heard if key[0][0] not in running]:
+            del self._heard[key]
+        self._open = {meeting.group: meeting for meeting in self._waiting.values()}
 
     def _fence(self, who: Who, scopes: list[int | None], time: int) -> None:
         heard = [clock for scope in scopes for clock in self._heard.pop((who, scope), [])]
@@ -104,4 +134,4 @@ class Ordering:
             del self._waiting[who]
         if first.mask is None or first.kind == "syncwarp":  # a shuffle or a vote says nothing about memory
             together: dict = dict.fromkeys([block for block, _ in members] if first.mask is None else members, time)
-            self.known.update(dict.fromkeys(members, Clock(time, together, (self.known[who] for who in members))))
+            self.known.update(dict.fromkeys(members, _after(time, together, {self.known[who] for who in members})))

@@ -43,3 +43,13 @@ def mark_written(array: np.ndarray, index: Any) -> None:
         start = array.ctypes.data - owner.ctypes.data
         marks = np.ndarray(array.shape, array.dtype, written, start, array.strides)
         marks[index] = np.frombuffer(b"\1" * array.itemsize, array.dtype)[0]
+
+
+def never_written(array: np.ndarray) -> np.ndarray:
+    """The flat indices of its fresh cells. A write that we did not see has left no poison."""
+    owner = owner_of(array)
+    written = written_bytes(owner)
+    if written is None or not array.size or array.dtype.kind not in "iuf":
+        return np.empty(0, int)
+    marks = np.ndarray(array.shape, np.uint8, written, array.ctypes.data - owner.ctypes.data, array.strides)
+    return np.flatnonzero((marks == 0) & (array == unwritten((), array.dtype)))

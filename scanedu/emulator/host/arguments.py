@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 from numba import cuda
 
-from scanedu.emulator.host.device_arrays import device_array_like
+from scanedu.emulator.host.device_arrays import cells_of, device_array_like
 from scanedu.emulator.language.arrays import Array, Record
-from scanedu.emulator.language.numeric import HIGHEST, constant
 from scanedu.emulator.threads.scheduler import Dim3, Grid, coordinates
 from scanedu.emulator.traces import Trace
+from scanedu.typed.numeric import HIGHEST, constant
 
 MOST_THREADS = 1024  # in a block
 MOST_BLOCKS = 2**22  # for the emulator
@@ -74,6 +74,7 @@ def _data(value: Any, name: str, afterwards: ExitStack) -> np.ndarray:
     """The host's memory that stands for the argument."""
     if hasattr(value, "to_device") and type(value).__name__ in ("In", "Out", "InOut"):
         return _hinted(type(value).__name__, _data(value.value, name, afterwards), afterwards)
+    value = cells_of(value)
     if isinstance(value, np.ndarray) or _is_record(value):
         return np.asarray(value)
     if not hasattr(value, "__cuda_array_interface__"):
@@ -87,7 +88,7 @@ def _data(value: Any, name: str, afterwards: ExitStack) -> np.ndarray:
 def _hinted(hint: str, data: np.ndarray, afterwards: ExitStack) -> np.ndarray:
     """cuda.In(x) is not copied back, and cuda.Out(x) is not copied there."""
     if hint == "Out":
-        fresh = device_array_like(data)
+        fresh = device_array_like(data).cells
         afterwards.callback(np.copyto, data, fresh)
         return fresh
     return data.copy() if hint == "In" else data

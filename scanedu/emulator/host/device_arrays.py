@@ -1,59 +1,147 @@
-"""Host arrays that answer as device arrays do, and the functions of numba.cuda that make them."""
+"""The emulator's device arrays, and the functions of numba.cuda that make them."""
 
 import math
+from operator import attrgetter
 from typing import Any
 
+import numba
 import numpy as np
 
 from scanedu.emulator.host.allocation import allocate, mark_written
-from scanedu.emulator.host.transfers import note_transfer
+from scanedu.emulator.host.transfers import note_transfer, note_unwritten
 
 MEMORY_BYTES = 2**32  # the most that one array may have
 
 
-class DeviceArray(np.ndarray):
-    """What cuda.to_device and cuda.device_array give while launches go to the emulator."""
+class _OnDevice:
+    """The methods of Numba's device arrays."""
 
+    cells: np.ndarray
     stream = 0
+    __cuda_ndarray__ = True
 
     def copy_to_host(self, ary: Any = None, stream: Any = 0) -> Any:
-        note_transfer("down", self)
+        note_transfer("down", self.cells)
+        note_unwritten(self.cells)
         if ary is None:
-            return np.array(self)[()] if self.dtype.names and not self.shape else np.array(self)
-        _check_alike(self, np.asarray(ary))
-        np.asarray(ary)[...] = self.reshape(np.shape(ary))
+            copy = np.array(self.cells)
+            return copy[()] if copy.dtype.names and not copy.shape else copy
+        _check_alike(self.cells, np.asarray(ary))
+        np.asarray(ary)[...] = self.cells.reshape(np.shape(ary))
         return ary
 
     def copy_to_device(self, ary: Any, stream: Any = 0) -> None:
-        _check_alike(self, np.asarray(ary))
-        self[...] = np.reshape(ary, self.shape)
+        source = np.asarray(cells_of(ary))
+        _check_alike(self.cells, source)
+        self[...] = source.reshape(self.cells.shape)
 
     def __setitem__(self, index: Any, value: Any) -> None:
-        super().__setitem__(index, value)
-        mark_written(self, index)
-        note_transfer("up", np.asarray(self)[index])
+        self.cells[index] = cells_of(value)
+        mark_written(self.cells, index)
+        note_transfer("up", self.cells[index])
 
     def __getitem__(self, index: Any) -> Any:
-        part = super().__getitem__(index)
-        if np.isscalar(part):
-            note_transfer("down", part)
+        part = self.cells[index]
+        if not np.isscalar(part):
+            return self._like(part)
+        note_transfer("down", part)
         return part
 
-    def bind(self, stream: Any = 0) -> "DeviceArray":
+    def _like(self, cells: np.ndarray) -> Any:
+        return DeviceArray(cells)
+
+    def bind(self, stream: Any = 0) -> Any:
         return self
 
     def split(self, section: int, stream: Any = 0) -> list[Any]:
-        return [self[start : start + section] for start in range(0, self.size, section)]
+        return [self[start : start + section] for start in range(0, self.cells.size, section)]
 
     def is_c_contiguous(self) -> bool:
-        return self.flags.c_contiguous
+        return self.cells.flags.c_contiguous
 
     def is_f_contiguous(self) -> bool:
-        return self.flags.f_contiguous
+        return self.cells.flags.f_contiguous
 
     @property
     def alloc_size(self) -> int:
-        return self.nbytes
+        return self.cells.nbytes
+
+    @property
+    def __cuda_array_interface__(self) -> dict[str, Any]:
+        return self.cells.__array_interface__ | {"stream": None}
+
+
+class DeviceArray(_OnDevice):
+    """What cuda.to_device and cuda.device_array give while launches go to the emulator. It passes for Numba's own."""
+
+    def __init__(self, cells: np.ndarray) -> None:
+        self.cells = cells
+
+    shape, strides, dtype, ndim, size, nbytes, flags = (
+        property(attrgetter(f"cells.{name}"))
+        for name in ("shape", "strides", "dtype", "ndim", "size", "nbytes", "flags")
+    )
+    T = property(lambda self: self.transpose())
+    _numba_type_ = property(lambda self: numba.typeof(self.cells))
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        """For isinstance. Numba's simulator has no such class."""
+        return getattr(numba.cuda.devicearray, "DeviceNDArray", DeviceArray)
+
+    def __len__(self) -> int:
+        return len(self.cells)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+        return np.asarray(self.copy_to_host(), dtype)
+
+    def __repr__(self) -> str:
+        return f"<a device array of {self.dtype}, with shape {self.shape}. copy_to_host() fetches its elements>"
+
+    def __getattr__(self, name: str) -> Any:
+        cure = f" Fetch it first: copy_to_host().{name}" if hasattr(np.ndarray, name) else ""
+        raise AttributeError(f"A device array has no {name!r}.{cure}")
+
+    def getitem(self, item: Any, stream: Any = 0) -> Any:
+        return self[item]
+
+    def setitem(self, key: Any, value: Any, stream: Any = 0) -> None:
+        self[key] = value
+
+    def reshape(self, *shape: Any, order: Any = "C") -> "DeviceArray":
+        return self._view(self.cells.reshape(*shape, order=order))
+
+    def ravel(self, order: Any = "C", stream: Any = 0) -> "DeviceArray":
+        return self._view(self.cells.ravel(order))
+
+    def _view(self, cells: np.ndarray) -> "DeviceArray":
+        if cells.size and not np.may_share_memory(cells, self.cells):
+            raise NotImplementedError("A device array with gaps can't be reshaped, since that takes a copy.")
+        return DeviceArray(cells)
+
+    def squeeze(self, axis: Any = None, stream: Any = 0) -> "DeviceArray":
+        return DeviceArray(self.cells.squeeze(axis))
+
+    def view(self, dtype: Any) -> "DeviceArray":
+        return DeviceArray(self.cells.view(dtype))
+
+    def transpose(self, axes: Any = None) -> "DeviceArray":
+        """Numba's makes a copy."""
+        return DeviceArray(self.cells.transpose(axes).copy())
+
+
+class ManagedArray(_OnDevice, np.ndarray):
+    """Managed and mapped memory is the host's too, so this one is NumPy's array as well."""
+
+    cells = property(np.asarray)
+
+    def _like(self, cells: np.ndarray) -> Any:
+        return cells.view(ManagedArray)
+
+
+def cells_of(thing: Any) -> Any:
+    """The host's array behind one of these. Anything else is left as it is."""
+    return thing.cells if isinstance(thing, _OnDevice) else thing
 
 
 def _check_alike(on_device: np.ndarray, other: np.ndarray) -> None:
@@ -75,10 +163,10 @@ def device_array(
             f"An array on the emulator may have {MEMORY_BYTES:,} bytes, not {size:,}. Use a smaller input."
         )
     if strides is None:
-        return allocate(lengths, dtype, order).view(DeviceArray)
+        return DeviceArray(allocate(lengths, dtype, order))
     span = sum((length - 1) * stride for length, stride in zip(lengths, strides, strict=True))
     memory = allocate(span // np.dtype(dtype).itemsize + 1, dtype)
-    return np.ndarray(lengths, dtype, memory, 0, strides).view(DeviceArray)
+    return DeviceArray(np.ndarray(lengths, dtype, memory, 0, strides))
 
 
 def device_array_like(ary: Any, *_: Any, **__: Any) -> DeviceArray:
@@ -87,24 +175,36 @@ def device_array_like(ary: Any, *_: Any, **__: Any) -> DeviceArray:
 
 
 def pinned_array(shape: Any, dtype: Any = float, strides: Any = None, order: str = "C") -> np.ndarray:
-    return np.array(device_array(shape, dtype, strides, order))
+    return np.array(device_array(shape, dtype, strides, order).cells)
 
 
 def pinned_array_like(ary: Any) -> np.ndarray:
-    return np.array(device_array_like(ary))
+    return np.array(device_array_like(ary).cells)
+
+
+def managed_array(*args: Any, **options: Any) -> ManagedArray:
+    return device_array(*args, **options).cells.view(ManagedArray)
+
+
+def managed_array_like(ary: Any, *_: Any, **__: Any) -> ManagedArray:
+    return device_array_like(ary).cells.view(ManagedArray)
+
+
+def check_contiguous(host: np.ndarray) -> None:
+    if not host.flags.forc and 0 not in host.strides:
+        raise ValueError("Only a contiguous array can be sent to the device. Pass np.ascontiguousarray(x).")
 
 
 def to_device(obj: Any, stream: Any = 0, copy: bool = True, to: Any = None) -> Any:
-    if to is None and isinstance(obj, DeviceArray):
+    if to is None and isinstance(obj, _OnDevice):
         return obj
     host = obj.copy_to_host() if hasattr(obj, "copy_to_host") else np.asarray(obj)
-    if not host.flags.forc and 0 not in host.strides:
-        raise ValueError("Only a contiguous array can be sent to the device. Pass np.ascontiguousarray(x).")
+    check_contiguous(host)
     if to is None:
         if not copy:
             return device_array_like(host)
-        to = np.array(host).view(DeviceArray)
-        note_transfer("up", to)
+        to = DeviceArray(np.array(host))
+        note_transfer("up", to.cells)
         return to
     if copy:
         to.copy_to_device(host)

@@ -4,14 +4,17 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, wraps
+from importlib import import_module
 from typing import Any
 
 import numba
+import numpy as np
 from numba import cuda
 
 from scanedu.emulator.host import streams
 from scanedu.emulator.host.device_arrays import DeviceArray, to_device
 from scanedu.emulator.host.tally import for_real, is_diverted, is_emulating
+from scanedu.emulator.rewrite.freezing import fix_globals
 
 FOR_ALL_THREADS = 256  # in a block of kernel.forall(n)
 
@@ -33,11 +36,30 @@ def divert(launch: Callable) -> None:
         return is_emulating() and not has_gpu()
 
     for name in ("compile", "compile_device"):
-        _patch(kernel_class, name, for_real()(getattr(kernel_class, name)))
-        _patch(kernel_class, name, _declare, when=lambda: is_diverted() and not has_gpu())
+        _patch(kernel_class, name, _fixing_globals(for_real()(getattr(kernel_class, name))))
+        _patch(kernel_class, name, _fixing_globals(_declare), when=lambda: is_diverted() and not has_gpu())
     _patch(cuda.cudadrv.devices, "get_context", streams.select_device, when=lacks_gpu)
     _patch(cuda.dispatcher, "get_current_device", streams.select_device, when=lacks_gpu)
     _patch(cuda.devicearray, "auto_device", _auto_device, when=lacks_gpu)
+    vectorizers = import_module("numba.cuda.vectorizers")
+    for name in ("_broadcast_scalar_input", "_broadcast_add_axis"):
+        _patch(vectorizers.CUDAGeneralizedUFunc, name, _broadcast)
+    _patch(vectorizers.CUDAUFuncMechanism, "broadcast_device", _broadcast)
+
+
+def _broadcast(_: Any, array: Any, shape: tuple[int, ...]) -> DeviceArray:
+    """For @vectorize and @guvectorize."""
+    spread = np.broadcast_to(to_device(array).cells, shape)
+    spread.flags.writeable = True  # a result is given a new axis in this way too
+    return DeviceArray(spread)
+
+
+def _fixing_globals(compile: Callable) -> Callable:
+    def compiled(kernel: Any, *args: Any, **options: Any) -> Any:
+        fix_globals(kernel.py_func)
+        return compile(kernel, *args, **options)
+
+    return compiled
 
 
 def _patch(owner: Any, name: str, stand_in: Callable, when: Callable[[], bool] = is_diverted) -> None:
@@ -70,7 +92,7 @@ class _Cards:
 
 
 def _auto_device(obj: Any, stream: Any = 0, copy: bool = True, **_: Any) -> Any:
-    return to_device(obj, stream, copy), not isinstance(obj, DeviceArray)
+    return to_device(obj, stream, copy), not hasattr(obj, "__cuda_ndarray__")
 
 
 def _ways_to_launch(launch: Callable) -> dict[str, Callable]:

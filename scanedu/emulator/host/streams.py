@@ -10,7 +10,7 @@ import numpy as np
 
 from scanedu.emulator.events import WARP
 from scanedu.emulator.host import arguments, device_arrays
-from scanedu.emulator.host.device_arrays import DeviceArray
+from scanedu.emulator.host.device_arrays import ManagedArray
 from scanedu.emulator.language import declaring
 
 
@@ -105,7 +105,7 @@ def detect() -> bool:
 
 @contextmanager
 def mapped(*arrays: np.ndarray, **_: Any) -> Iterator[Any]:
-    views = [array.view(DeviceArray) for array in arrays]
+    views = [array.view(ManagedArray) for array in arrays]
     yield views[0] if len(views) == 1 else views
 
 
@@ -113,11 +113,13 @@ STAND_INS: dict[str, Callable] = {
     "to_device": device_arrays.to_device,
     "pinned_array": device_arrays.pinned_array,
     "pinned_array_like": device_arrays.pinned_array_like,
-    **dict.fromkeys(["device_array", "managed_array", "mapped_array"], device_arrays.device_array),
-    **dict.fromkeys(["device_array_like", "mapped_array_like"], device_arrays.device_array_like),
+    "device_array": device_arrays.device_array,
+    "device_array_like": device_arrays.device_array_like,
+    **dict.fromkeys(["managed_array", "mapped_array"], device_arrays.managed_array),
+    "mapped_array_like": device_arrays.managed_array_like,
     "mapped": mapped,
     "as_cuda_array": lambda obj, sync=True: device_arrays.to_device(obj),
-    "is_cuda_array": lambda obj: isinstance(obj, DeviceArray) or hasattr(obj, "__cuda_array_interface__"),
+    "is_cuda_array": lambda obj: hasattr(obj, "__cuda_array_interface__"),
     **dict.fromkeys(["stream", "default_stream", "legacy_default_stream", "per_thread_default_stream"], Stream),
     "external_stream": lambda ptr: Stream(),
     "event": lambda timing=True: Event(),

@@ -10,46 +10,19 @@ from typing import Any
 
 import numpy as np
 
-from scanedu.emulator.language.numeric import (
+from scanedu.typed.numeric import (
     BOOL,
-    COMPLEXES,
-    FLOAT16,
-    FLOAT64,
-    FLOATS,
     HIGHEST,
-    INT32,
     INT64,
     LOWEST,
-    SIGNED,
     UINT64,
-    UNSIGNED,
     Overload,
-    alike,
     as_int64,
-    choose,
     convert,
     dtype_of,
     type_of,
 )
-
-INTEGERS: tuple[Overload, ...] = (
-    (INT64, INT64, INT64),
-    (INT64, UINT64, INT64),
-    (UINT64, INT64, INT64),
-    (UINT64, UINT64, UINT64),
-)
-REALS = INTEGERS + alike(FLOATS, 2)
-NUMBERS = REALS + alike(COMPLEXES, 2)
-QUOTIENTS = tuple((first, second, FLOAT64) for first, second, _ in INTEGERS) + alike(FLOATS + COMPLEXES, 2)
-WHOLE_POWERS = tuple((base, exponent, base) for base in FLOATS for exponent in (INT32, INT64, UINT64))
-POWERS = INTEGERS + WHOLE_POWERS + alike(FLOATS + COMPLEXES, 2)
-BITWISE = alike([BOOL], 2) + INTEGERS
-SHIFTS = tuple(
-    (value, amount, INT64 if value.kind == "i" else UINT64) for value in SIGNED + UNSIGNED for amount in (UINT64, INT64)
-)
-ORDERED = alike([BOOL, *SIGNED, *UNSIGNED, *FLOATS], 2, BOOL)
-EQUALITIES = ORDERED + alike(COMPLEXES, 2, BOOL)
-IN_HALVES = {"add", "sub", "mul", "truediv"}  # float16 has these of its own
+from scanedu.typed.overloads import of_operator
 
 
 def _floor_divide(a: int, b: int) -> int:
@@ -76,7 +49,7 @@ def _power(a: int, b: int) -> int:
     return 0 if a else LOWEST
 
 
-def _binary(name: str, overloads: tuple[Overload, ...], on_integers: Callable | None = None) -> Callable:
+def _binary(name: str, on_integers: Callable | None = None) -> Callable:
     pythons = getattr(operator, f"__{name}__")
     exact = on_integers or pythons
     quick = name != "truediv"  # two of Python's ints then need no choice of overload
@@ -86,9 +59,7 @@ def _binary(name: str, overloads: tuple[Overload, ...], on_integers: Callable | 
         types = {dtype_of(first), dtype_of(second)}
         if None in types:
             return pythons
-        if name in IN_HALVES and FLOAT16 in types and types <= {FLOAT16, BOOL, SIGNED[0]}:
-            return _in_type(pythons, (FLOAT16, FLOAT16, FLOAT16))
-        overload = choose(name, overloads, (first, second), unsafe=overloads not in (BITWISE, SHIFTS))
+        overload = of_operator(name, first, second)
         if overload[-1] == BOOL and overload[0].kind in "iu":  # the conversion changes neither number
             return lambda a, b: exact(int(a), int(b))
         if overload[-1] == UINT64:
@@ -132,18 +103,13 @@ def _unary(name: str) -> Callable:
 
 
 BINARY = {
-    **{name: _binary(name, NUMBERS) for name in ("add", "sub", "mul")},
-    **{name: _binary(name, BITWISE) for name in ("and", "or", "xor")},
-    "truediv": _binary("truediv", QUOTIENTS),
-    "floordiv": _binary("floordiv", REALS, _floor_divide),
-    "mod": _binary("mod", REALS, _remainder),
-    "pow": _binary("pow", POWERS, _power),
-    "lshift": _binary("lshift", SHIFTS, _shift_left),
-    "rshift": _binary("rshift", SHIFTS, _shift_right),
+    **{name: _binary(name) for name in ("add", "sub", "mul", "and", "or", "xor", "truediv")},
+    "floordiv": _binary("floordiv", _floor_divide),
+    "mod": _binary("mod", _remainder),
+    "pow": _binary("pow", _power),
+    "lshift": _binary("lshift", _shift_left),
+    "rshift": _binary("rshift", _shift_right),
 }
-COMPARISONS = {
-    **{name: _binary(name, ORDERED) for name in ("lt", "le", "gt", "ge")},
-    **{name: _binary(name, EQUALITIES) for name in ("eq", "ne")},
-}
+COMPARISONS = {name: _binary(name) for name in ("lt", "le", "gt", "ge", "eq", "ne")}
 UNARY = {name: _unary(name) for name in ("neg", "pos", "invert")}
 OPERATORS = BINARY | COMPARISONS | UNARY

@@ -11,9 +11,10 @@ from scanedu.emulator.events import POISON, Access, Fault, Memory
 from scanedu.emulator.hazards import advice
 from scanedu.emulator.host.allocation import owner_of
 from scanedu.emulator.language.built_ins import REDUCTIONS
-from scanedu.emulator.language.numeric import FromEnd, convert, type_of
 from scanedu.emulator.language.values import NO_INPUTS, Cast, Value, check_defined, parts, plain
 from scanedu.emulator.threads.scheduler import LOADS_A_TURN, Grid, current
+from scanedu.typed.expressions import FLOAT_INDEX
+from scanedu.typed.numeric import FromEnd, convert, type_of
 
 WIDEST_ACCESS = 16  # bytes
 
@@ -22,6 +23,7 @@ class Array:
     """A view of some memory, under the name that the kernel gave it."""
 
     __array_ufunc__ = None  # so that NumPy never reads it behind our back
+    cut_from: tuple["Array", Any] | None = None  # for a row or a slice: the array and the index
 
     def __init__(self, data: np.ndarray, name: str, memory: Memory, grid: Grid) -> None:
         self.data, self.name, self.memory, self.grid = data, name, memory, grid
@@ -106,7 +108,12 @@ class Array:
             self._store(index, old, value)
 
     def cell(self, index: Any) -> str:
-        return f"{self.name}[{', '.join(map(str, _each(index)))}]"
+        return f"{self.title}[{', '.join(map(_written, _each(index)))}]"
+
+    @property
+    def title(self) -> str:
+        """Such as img[0], for a row."""
+        return self.cut_from[0].cell(self.cut_from[1]) if self.cut_from else self.name
 
     def peek(self, index: Any) -> Any:
         """Read without leaving a mark."""
@@ -114,7 +121,7 @@ class Array:
             return self.data[index]
         except (IndexError, OverflowError, TypeError):
             self._check_kinds(index)
-            raise advice.out_of_bounds(current().here(), self.cell(index), self.name, self.data, self.memory) from None
+            raise advice.out_of_bounds(current().here(), self.cell(index), self.title, self.data, self.memory) from None
 
     def update(self, index: Any, old: Any, new: Any, rule: str, operands: tuple) -> None:
         """The write that ends an atomic."""
@@ -140,10 +147,7 @@ class Array:
         for i in indices:
             dtype = type_of(parts(i)[0])
             if dtype is not None and dtype.kind == "f":
-                raise TypeError(
-                    f"An index must be an integer, unlike {i}. Divide with //, or use int(): in a kernel, "
-                    "math.ceil and math.floor give floats."
-                ) from None
+                raise TypeError(f"An index must be an integer, unlike {i}. {FLOAT_INDEX}") from None
             if dtype.kind not in "iu" if dtype is not None else not isinstance(i, slice | type(...) | None):
                 raise TypeError(f"An index must be an integer, unlike {i}.") from None
         if len([i for i in indices if i is not None and i is not ...]) > self.data.ndim:
@@ -158,7 +162,9 @@ class Array:
             if self.grid.traced:
                 self._check_signs(index, None)
         if type(found) is np.ndarray:
-            return self.seen_as(found)
+            part = self.seen_as(found)
+            part.cut_from = self, index
+            return part
         return Record(self.seen_as(self.data[(*map(plain, _each(index)), ...)]))
 
     def _indices(self) -> Sequence:
@@ -283,6 +289,14 @@ class Record:
 
 def _each(index: Any) -> tuple:
     return index if isinstance(index, tuple) else (index,)
+
+
+def _written(index: Any) -> str:
+    if not isinstance(index, slice):
+        return str(index)
+    return ":".join("" if part is None else str(part) for part in (index.start, index.stop, index.step)).removesuffix(
+        ":"
+    )
 
 
 def _agree(written: Any, read: Any) -> bool:

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from scanedu.emulator.language.arrays import Array
-from scanedu.emulator.language.numeric import convert
 from scanedu.emulator.language.values import plain
 from scanedu.emulator.threads.scheduler import READY, Turns
+from scanedu.typed.numeric import convert
 
 _KINDS = {"iuf": "integers or floats", "iu": "integers", "u": "unsigned integers"}
 

@@ -8,37 +8,27 @@ from typing import Any
 import numpy as np
 
 from scanedu.emulator.language.arithmetic import BINARY
-from scanedu.emulator.language.numeric import (
+from scanedu.emulator.language.values import Cast, apply, parts, plain
+from scanedu.typed.expressions import NO_GENERATORS
+from scanedu.typed.numeric import (
     COMPLEXES,
     FLOAT32,
     FLOATS,
     INT32,
     INT64,
-    SIGNED,
-    UINT64,
-    UNSIGNED,
     Int32,
     Literal,
     Overload,
-    alike,
     choose,
     convert,
     type_of,
 )
-from scanedu.emulator.language.values import Cast, apply, parts, plain
-from scanedu.emulator.threads.scheduler import Turns, completed
-
-RANGES = tuple(overload for count in (1, 2, 3) for overload in alike([INT32, INT64, UINT64], count))
+from scanedu.typed.overloads import FUNCTIONS
 
 
-def pure(function: Callable) -> Callable:
-    """Marks a function of numbers that changes nothing, so that it may be called just to learn its type."""
-    vars(function)["is_pure"] = True
-    return function
-
-
-def overloaded(name: str, function: Callable, overloads: tuple[Overload, ...]) -> Callable:
+def overloaded(name: str, function: Callable, overloads: tuple[Overload, ...] = ()) -> Callable:
     """The arguments are cast to the types of the best overload, and so is the result."""
+    overloads = overloads or FUNCTIONS[name]
 
     def call(*values: Any) -> Any:
         numbers = [plain(value) for value in values]
@@ -46,7 +36,7 @@ def overloaded(name: str, function: Callable, overloads: tuple[Overload, ...]) -
         result = function(*map(convert, numbers, parameters))
         return tuple(convert(part, returned) for part in result) if type(result) is tuple else convert(result, returned)
 
-    return pure(call)
+    return call
 
 
 def _extreme(name: str, on_floats: Callable) -> Callable:
@@ -69,25 +59,23 @@ def _extreme(name: str, on_floats: Callable) -> Callable:
         is_int64 = isinstance(best, int) and not isinstance(best, (bool, Int32))
         return int(best) if is_int64 else best  # no longer a literal
 
-    return pure(extreme)
+    return extreme
 
 
 def _range(*values: Any) -> Any:
     if type(values[-1]) in (int, Literal) and all(isinstance(value, int) for value in values):
         return range(*values)
     numbers = [plain(value) for value in values]
-    *parameters, counter = choose("range", RANGES, tuple(map(type, numbers)))
+    *parameters, counter = choose("range", FUNCTIONS["range"], tuple(map(type, numbers)))
     counted = range(*map(convert, numbers, parameters))
     return counted if counter == INT64 else map(Int32 if counter == INT32 else np.uint64, counted)
 
 
-@pure
 def _int(value: Any) -> Any:
     """An integer keeps its type."""
     return value if isinstance(parts(value)[0], np.integer | Int32) else Cast(INT64)(value)
 
 
-@pure
 def _float(value: Any) -> Any:
     """A float keeps its type."""
     if isinstance(value, str):
@@ -95,7 +83,6 @@ def _float(value: Any) -> Any:
     return value if isinstance(parts(value)[0], np.floating) else Cast(FLOATS[1])(value)
 
 
-@pure
 def _complex(*values: Any) -> Any:
     numbers = [plain(value) for value in values]
     narrow = all(type_of(number) is FLOAT32 for number in numbers)
@@ -110,36 +97,24 @@ def _sum(values: Iterable, start: Any = 0) -> Any:
     return reduce(BINARY["add"], values, start)
 
 
-def _map(function: Callable, *iterables: Iterable) -> Turns:
-    """The function may have to wait, which Python's own map would pass over."""
-    results = []
-    for arguments in zip(*iterables, strict=False):
-        results.append((yield from completed(function(*arguments))))
-    return results
+def _lacking(*_: Any) -> None:
+    """Python's own map and filter would pass over a barrier."""
+    raise TypeError(NO_GENERATORS)
 
-
-def _filter(function: Callable | None, iterable: Iterable) -> Turns:
-    items = list(iterable)
-    verdicts = yield from _map(function or bool, items)
-    return [item for item, kept in zip(items, verdicts, strict=True) if kept]
-
-
-_ABSOLUTES = alike(SIGNED + UNSIGNED + [np.dtype("float16"), *FLOATS], 1) + tuple(zip(COMPLEXES, FLOATS, strict=True))
-_ROUNDINGS = alike(FLOATS, 1, INT64) + tuple((dtype, INT64, dtype) for dtype in FLOATS)
 
 BUILTINS: dict[str, Callable] = {
-    "abs": overloaded("abs", abs, _ABSOLUTES),
+    "abs": overloaded("abs", abs),
     "complex": _complex,
-    "divmod": pure(lambda a, b: (BINARY["floordiv"](a, b), BINARY["mod"](a, b))),
-    "filter": _filter,
+    "divmod": lambda a, b: (BINARY["floordiv"](a, b), BINARY["mod"](a, b)),
+    "filter": _lacking,
     "float": _float,
     "int": _int,
-    "map": _map,
+    "map": _lacking,
     "max": _extreme("max", np.fmax),
     "min": _extreme("min", np.fmin),
-    "pow": pure(lambda a, b: BINARY["pow"](a, b)),
+    "pow": lambda a, b: BINARY["pow"](a, b),
     "range": _range,
-    "round": overloaded("round", _rounded, _ROUNDINGS),
+    "round": overloaded("round", _rounded),
     "sum": _sum,
 }
 

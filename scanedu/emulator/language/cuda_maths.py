@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from scanedu.emulator.language.built_ins import overloaded, pure
-from scanedu.emulator.language.numeric import BOOL, FLOAT16, FLOATS, SIGNED, UINT32, UINT64, UNSIGNED, alike
+from scanedu.emulator.language.built_ins import overloaded
 from scanedu.emulator.language.values import Cast
+from scanedu.typed.numeric import BOOL, FLOAT16, FLOATS, SIGNED, UNSIGNED, alike
 
 
 def _bits(number: Any) -> str:
@@ -29,13 +29,13 @@ def _fused(*numbers: Any) -> float:
 
 _INTEGERS = SIGNED + UNSIGNED
 FUNCTIONS = {
-    "popc": overloaded("cuda.popc", lambda n: _bits(n).count("1"), alike(_INTEGERS, 1)),
-    "clz": overloaded("cuda.clz", lambda n: (_bits(n) + "1").index("1"), alike(_INTEGERS, 1)),
-    "ffs": overloaded("cuda.ffs", lambda n: _bits(n)[::-1].find("1") + 1, alike(_INTEGERS, 1, UINT32)),
-    "brev": overloaded("cuda.brev", lambda n: int(_bits(n)[::-1], 2), alike([UINT32, UINT64], 1)),
-    "fma": overloaded("cuda.fma", _fused, alike(FLOATS, 3)),
-    "cbrt": overloaded("cuda.cbrt", np.cbrt, alike(FLOATS, 1)),
-    "selp": pure(lambda test, if_true, if_false: if_true if test else if_false),
+    "popc": overloaded("cuda.popc", lambda n: _bits(n).count("1")),
+    "clz": overloaded("cuda.clz", lambda n: (_bits(n) + "1").index("1")),
+    "ffs": overloaded("cuda.ffs", lambda n: _bits(n)[::-1].find("1") + 1),
+    "brev": overloaded("cuda.brev", lambda n: int(_bits(n)[::-1], 2)),
+    "fma": overloaded("cuda.fma", _fused),
+    "cbrt": overloaded("cuda.cbrt", np.cbrt),
+    "selp": lambda test, if_true, if_false: if_true if test else if_false,
 }
 
 

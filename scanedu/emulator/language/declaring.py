@@ -9,8 +9,9 @@ from scanedu.emulator.events import Memory
 from scanedu.emulator.host.allocation import unwritten
 from scanedu.emulator.language.arrays import Array
 from scanedu.emulator.language.built_ins import BUILTINS
-from scanedu.emulator.language.numeric import Literal
 from scanedu.emulator.threads.scheduler import current
+from scanedu.typed.calls import CONSTANT_SHAPE
+from scanedu.typed.numeric import Literal
 
 SHARED_BYTES = 48 * 1024  # for a block
 LOCAL_BYTES = 512 * 1024  # for a thread
@@ -66,10 +67,7 @@ def _fresh(space: str, shape: tuple[int, ...], dtype: np.dtype) -> Array:
 def _constant_shape(shape: Any) -> tuple[int, ...]:
     lengths = shape if isinstance(shape, tuple) else (shape,)
     if not all(type(length) is Literal for length in lengths):
-        raise TypeError(
-            "The shape of a shared or local array must be a constant: an integer that is written out, or a Python int "
-            "from outside the kernel. Even N + 1 must be worked out there."
-        )
+        raise TypeError(CONSTANT_SHAPE)
     return tuple(map(int, lengths))
 
 

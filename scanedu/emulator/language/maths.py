@@ -8,45 +8,14 @@ from typing import Any
 import numpy as np
 
 from scanedu.emulator.language.arrays import Array
-from scanedu.emulator.language.built_ins import REDUCTIONS, overloaded, pure
-from scanedu.emulator.language.numeric import (
-    BOOL,
-    COMPLEXES,
-    FLOAT16,
-    FLOAT64,
+from scanedu.emulator.language.built_ins import REDUCTIONS, overloaded
+from scanedu.emulator.language.values import plain
+from scanedu.typed import overloads
+from scanedu.typed.numeric import (
     FLOATS,
-    INT32,
-    INT64,
-    UINT64,
-    Overload,
     alike,
     type_of,
 )
-from scanedu.emulator.language.values import plain
-
-_ON_INTEGERS = [INT64, UINT64]
-_UNARY = alike(_ON_INTEGERS, 1, FLOAT64) + alike(FLOATS, 1)
-_BINARY = alike(FLOATS, 2)
-_WITH_EXPONENT = tuple((dtype, INT32, dtype) for dtype in FLOATS)
-_OF_COMPLEX = tuple(zip(COMPLEXES, FLOATS, strict=True))
-
-_MATH: dict[str, tuple[Overload, ...]] = {
-    "acos acosh asin asinh atan atanh cosh degrees erf erfc expm1 gamma lgamma log1p radians sinh tan": _UNARY,
-    "ceil cos exp exp2 fabs floor log log2 log10 sin sqrt tanh trunc": _UNARY + alike([FLOAT16], 1),
-    "atan2 hypot": alike(_ON_INTEGERS, 2, FLOAT64) + _BINARY,
-    "copysign fmod nextafter remainder": _BINARY,
-    "pow": _BINARY + _WITH_EXPONENT,
-    "ldexp": _WITH_EXPONENT,
-    "isfinite isinf isnan": alike(_ON_INTEGERS + FLOATS, 1, BOOL),
-    "modf": alike(FLOATS[::-1], 1),
-}
-_CMATH: dict[str, tuple[Overload, ...]] = {
-    "acos acosh asin asinh atan atanh cos cosh exp log10 sin sinh sqrt tan tanh": alike(COMPLEXES, 1),
-    "log": alike(COMPLEXES, 1) + alike(COMPLEXES, 2),
-    "isfinite isinf isnan": alike(COMPLEXES, 1, BOOL),
-    "phase polar": _OF_COMPLEX,
-    "rect": tuple((real, real, whole) for whole, real in _OF_COMPLEX),
-}
 
 # What a GPU gives where Python raises. NumPy has most of them, under the same name.
 _INSTEAD: dict[str, Callable] = {
@@ -71,7 +40,6 @@ def _never_raising(module: Any, name: str) -> Callable:
     return getattr(np, name) if name in _IN_OWN_TYPE else function
 
 
-@pure
 def _frexp(value: Any) -> tuple:
     return np.frexp(_float_of(value))
 
@@ -79,14 +47,13 @@ def _frexp(value: Any) -> tuple:
 _float_of = overloaded("math.frexp", lambda number: number, alike(FLOATS, 1))
 
 FUNCTIONS: dict[Any, Callable] = {math.frexp: _frexp}  # by the function that each stands in for
-for _module, _table in [(math, _MATH), (cmath, _CMATH)]:
-    for _names, _overloads in _table.items():
-        for _name in _names.split():
-            _ours = overloaded(f"{_module.__name__}.{_name}", _never_raising(_module, _name), _overloads)
-            FUNCTIONS[getattr(_module, _name)] = _ours
+for _module in (math, cmath):
+    for _name, _real in vars(_module).items():
+        if (_path := f"{_module.__name__}.{_name}") in overloads.FUNCTIONS:
+            FUNCTIONS[_real] = overloaded(_path, _never_raising(_module, _name))
 for _name in REDUCTIONS:
     FUNCTIONS[getattr(np, _name)] = lambda array, name=_name: getattr(array, name)()
-FUNCTIONS[np.round] = pure(lambda value, places=0: np.round(plain(value), places))
+FUNCTIONS[np.round] = lambda value, places=0: np.round(plain(value), places)
 
 
 def ufunc(function: np.ufunc) -> Callable:

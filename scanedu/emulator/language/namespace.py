@@ -11,9 +11,9 @@ from scanedu.emulator.events import GRID_SYNC, WARP, Sync
 from scanedu.emulator.language import cuda_maths, warps
 from scanedu.emulator.language.atomics import ATOMICS
 from scanedu.emulator.language.declaring import local_array, shared_array
-from scanedu.emulator.language.numeric import BOOL, COMPLEXES, FLOAT16, FLOATS, SIGNED, UNSIGNED, Int32
 from scanedu.emulator.language.values import Cast
 from scanedu.emulator.threads.scheduler import READY, Turns, current
+from scanedu.typed.numeric import BOOL, COMPLEXES, FLOAT16, FLOATS, SIGNED, UNSIGNED, Int32
 
 
 class Namespace:

@@ -6,24 +6,10 @@ from typing import Any
 import numpy as np
 
 from scanedu.emulator.language.arrays import Array
-from scanedu.emulator.language.numeric import rating, type_of
 from scanedu.emulator.language.values import Cast, parts
 from scanedu.emulator.threads.scheduler import Turns, completed
-
-Signature = tuple[Sequence[Any], Any]  # Numba's types of the parameters, and that of the result or None
-
-
-def declared(kernel: Any) -> list[Signature]:
-    """Numba compiles no further overloads of a function that came with signatures."""
-    if getattr(kernel, "_can_compile", True):
-        return []
-    return [(signature.args, signature.return_type) for signature in kernel.nopython_signatures]
-
-
-def number_type(declaration: Any) -> np.dtype | None:
-    """Of one of Numba's types. None for an array, a tuple or anything else."""
-    name = str(declaration)
-    return np.dtype(name) if name in np.sctypeDict and np.dtype(name).kind in "biufc" else None
+from scanedu.typed.numeric import rating, type_of
+from scanedu.typed.types import Signature, number_type
 
 
 def fitted(name: str, signatures: list[Signature], args: Sequence[Any]) -> tuple[list[Any], Any]:

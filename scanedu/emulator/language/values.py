@@ -10,9 +10,9 @@ from scanedu.dtypes import is_too_small_to_count
 from scanedu.emulator.events import Apply, Event, Memory
 from scanedu.emulator.hazards import advice
 from scanedu.emulator.language.arithmetic import BINARY, COMPARISONS, UNARY
-from scanedu.emulator.language.numeric import convert
 from scanedu.emulator.threads.scheduler import current
 from scanedu.operators import Monoid
+from scanedu.typed.numeric import convert
 
 NO_INPUTS: frozenset[Memory] = frozenset()
 
@@ -88,8 +88,6 @@ def apply(name: str, function: Callable, earlier: Any, later: Any, identity: Any
     result, inputs = function(a, b), a_inputs if a_inputs >= b_inputs else a_inputs | b_inputs
     if identity is None and not inputs and not (a_origin and b_origin):
         return result  # bookkeeping, such as an index worked out from a ticket
-    if not current().grid.traced:  # the trace of this launch has been cut short
-        return result
     event = current().log(Apply, name, (a, b), (a_origin, b_origin), result, identity)
     return (
         tuple(Value(half, event, inputs) for half in result) if type(result) is tuple else Value(result, event, inputs)

@@ -7,9 +7,9 @@ import numpy as np
 
 from scanedu.emulator.events import WARP, Fault, Memory, Sync
 from scanedu.emulator.host.allocation import unwritten
-from scanedu.emulator.language.numeric import INT32, convert, type_of
 from scanedu.emulator.language.values import Value, parts, plain
 from scanedu.emulator.threads.scheduler import READY, Turns, current
+from scanedu.typed.numeric import INT32, convert, type_of
 
 ALL_LANES = 0xFFFFFFFF
 

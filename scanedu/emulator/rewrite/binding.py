@@ -14,19 +14,20 @@ import numpy as np
 
 from scanedu.emulator.events import Memory
 from scanedu.emulator.host.arguments import like_tuple
-from scanedu.emulator.host.device_arrays import DeviceArray
 from scanedu.emulator.language import maths, namespace
 from scanedu.emulator.language.arrays import Array
 from scanedu.emulator.language.built_ins import BUILTINS
-from scanedu.emulator.language.numeric import constant
-from scanedu.emulator.language.signatures import declared, held_to, number_type
+from scanedu.emulator.language.signatures import held_to
 from scanedu.emulator.language.values import Cast, emulated_operator
-from scanedu.emulator.rewrite.freezing import Frozen
-from scanedu.emulator.rewrite.generators import rewritten
+from scanedu.emulator.rewrite.generators import Widened, rewritten
 from scanedu.emulator.rewrite.helpers import DEBUG_HELPERS, HELPERS, iterator
+from scanedu.emulator.rewrite.versions import Versions, type_in_hand
 from scanedu.emulator.threads.endless_loops import Laps
 from scanedu.emulator.threads.scheduler import KERNEL_MARK, Grid
 from scanedu.source import closure_of, globals_read
+from scanedu.typed.numeric import constant
+from scanedu.typed.reading import Lookup
+from scanedu.typed.types import declared, number_type
 
 _LACKING = "The emulator lacks {}, which has no Python source (py_func) to run."
 _BUILTINS = vars(builtins) | BUILTINS | HELPERS
@@ -78,21 +79,23 @@ class _Module:
 class Binder:
     """Translates what one launch's kernel refers to."""
 
-    def __init__(self, grid: Grid, global_array: Callable[[Any, str], Any], frozen: Frozen | None, debug: bool) -> None:
+    def __init__(
+        self, grid: Grid, global_array: Callable, frozen: Lookup, versions: dict[FunctionType, Versions], debug: bool
+    ) -> None:
         self.grid, self.global_array = grid, global_array
-        self.frozen: Callable = frozen or (lambda user, name, value: value)
+        self.frozen, self.versions = frozen, versions
         laps = Laps(grid)
         self.names = {KERNEL_MARK: True, "__builtins__": _BUILTINS, "<lap>": laps.begin, "<watch>": laps.watch}
         if debug:
             self.names |= DEBUG_HELPERS
-        self.copies: dict[FunctionType, Callable] = {}
+        self.copies: dict[tuple, Callable] = {}
 
     def translate(self, thing: Any, name: str) -> Any:
         if type(thing) is int:
             return constant(thing)
         if isinstance(thing, tuple):
             return like_tuple(thing, [self.translate(item, name) for item in thing])
-        if isinstance(thing, DeviceArray) or hasattr(type(thing), "__cuda_array_interface__"):
+        if hasattr(type(thing), "__cuda_array_interface__"):
             return self.global_array(thing, name)
         if isinstance(thing, np.ndarray):
             return Array(thing, name, Memory("constant", thing), self.grid)
@@ -122,9 +125,23 @@ class Binder:
 
     def copy(self, function: FunctionType) -> Callable:
         """Calling the copy gives its result, or a generator that ends in it."""
-        if function in self.copies:
-            return self.copies[function]
-        original, found = function.__code__, rewritten(function.__code__)
+        versions = self.versions.get(function, {})
+        if len(set(versions.values())) <= 1:
+            return self._version(function, next(iter(versions.values()), frozenset()))
+
+        def by_types(*args: Any, **named: Any) -> Any:
+            given = inspect.signature(function).bind(*args, **named)
+            given.apply_defaults()
+            types = tuple(map(type_in_hand, given.arguments.values()))
+            return self._version(function, versions.get(types, frozenset()))(*args, **named)
+
+        return by_types
+
+    def _version(self, function: FunctionType, widened: Widened) -> Callable:
+        key = function, widened
+        if key in self.copies:
+            return self.copies[key]
+        original, found = function.__code__, rewritten(function.__code__, widened)
         code, constants = found or (original, {})
         names: dict[str, Any] = self.names | constants | {"__name__": function.__module__}
         cells = {name: CellType() for name in code.co_freevars}
@@ -132,11 +149,11 @@ class Binder:
         used = globals_read(original)
         translate: Callable = self.translate
         if found:
-            self.copies[function] = iterator(copy) if inspect.isgeneratorfunction(function) else copy
+            self.copies[key] = iterator(copy) if inspect.isgeneratorfunction(function) else copy
         else:
             from scanedu.emulator.rewrite import sourceless  # only now, since a browser has no greenlet
 
-            self.copies[function] = sourceless.adapted(copy)
+            self.copies[key] = sourceless.adapted(copy)
             names |= {name: sourceless.wrapped(_BUILTINS[name]) for name in used & _BUILTINS.keys()}
             translate = lambda thing, name: sourceless.wrapped(self.translate(thing, name))  # noqa: E731
 
@@ -146,4 +163,4 @@ class Binder:
         for name, value in closure_of(function).items():
             cells[name].cell_contents = translate(self.frozen(function, name, value), name)
         copy.__defaults__ = tuple(translate(value, "default") for value in function.__defaults__ or ())
-        return self.copies[function]
+        return self.copies[key]

@@ -3,7 +3,7 @@
 | written         | runs as                                                                   |
 | `f(x)`          | `yield from f(x)`, if the call gives a generator, as a barrier does       |
 | `a + b`         | `<add>(a, b)`, and so for every operator                                  |
-| `a if c else b` | the chosen value, in a type that holds both                               |
+| `a if c else b` | cast to a type that holds both, as is a variable that has had two         |
 | a loop          | the same, but each pass begins by asking whether the thread must give way |
 
 The helpers' names are in angle brackets, so that no kernel can have them. helpers.py and binding.py supply them.
@@ -17,29 +17,29 @@ from functools import lru_cache
 from types import CodeType
 from typing import Any
 
-from scanedu.emulator.language.numeric import HIGHEST, FromEnd, constant
 from scanedu.emulator.rewrite.loops import describe
 from scanedu.source import compiled, definition_of, nested
+from scanedu.typed.expressions import Place, folded, place_of
+from scanedu.typed.numeric import HIGHEST, INT32, INT64, FromEnd, constant
+from scanedu.typed.overloads import OPERATOR_NAMES
+from scanedu.typed.types import Number, Type
 
-_OPERATORS: dict[type, str] = {
-    **{ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Div: "truediv", ast.FloorDiv: "floordiv"},
-    **{ast.Mod: "mod", ast.Pow: "pow", ast.LShift: "lshift", ast.RShift: "rshift"},
-    **{ast.BitAnd: "and", ast.BitOr: "or", ast.BitXor: "xor", ast.USub: "neg", ast.UAdd: "pos", ast.Invert: "invert"},
-    **{ast.Lt: "lt", ast.LtE: "le", ast.Gt: "gt", ast.GtE: "ge", ast.Eq: "eq", ast.NotEq: "ne"},
-}
+Widened = frozenset[tuple[Place, Type]]  # the expressions that need a cast, from the typed reading
+INT32_OR_INT64 = Number(INT64, was=frozenset([INT32]))  # which an operator or an index treats alike
 
 
-def rewritten(code: CodeType) -> tuple[CodeType, dict[str, Any]] | None:
+def rewritten(code: CodeType, widened: Widened) -> tuple[CodeType, dict[str, Any]] | None:
     """The new code and the constants that it needs among its globals. None if Python did not keep the source."""
-    return _rewritten(code, code.co_filename)  # two code objects can be equal, and yet be from different files
+    return _rewritten(code, widened, code.co_filename)  # two code objects can be equal, and yet be from different files
 
 
 @lru_cache(1024)
-def _rewritten(code: CodeType, _: str) -> tuple[CodeType, dict[str, Any]] | None:
+def _rewritten(code: CodeType, widened: Widened, _: str) -> tuple[CodeType, dict[str, Any]] | None:
     definition = definition_of(code)
     if definition is None:
         return None
-    rewriter = _Rewriter(code.co_name, {name for part in nested(code) for name in part.co_varnames + part.co_cellvars})
+    variables = {name for part in nested(code) for name in part.co_varnames + part.co_cellvars}
+    rewriter = _Rewriter(code.co_name, variables, dict(widened))
     rewriter.visit(definition)
     definition.decorator_list = []
     return compiled(definition, code), rewriter.constants
@@ -57,17 +57,6 @@ def _keep(name: str, value: ast.expr) -> ast.NamedExpr:
     return ast.NamedExpr(ast.Name(name, ast.Store()), value)
 
 
-def _folded(node: ast.AST) -> Any:
-    """The value of arithmetic on written numbers. Python works that out itself, before Numba sees it."""
-    parts = list(ast.walk(node))
-    if not all(isinstance(part, ast.Constant | ast.BinOp | ast.UnaryOp | ast.operator | ast.unaryop) for part in parts):
-        return None
-    try:
-        return eval(compile(ast.Expression(node), "", "eval"))  # type: ignore[arg-type]
-    except (ArithmeticError, TypeError, ValueError):
-        return None
-
-
 def _yields(node: ast.AST) -> bool:
     """Whether a function is a generator as it is written."""
     children = [child for child in ast.iter_child_nodes(node) if not isinstance(child, ast.FunctionDef | ast.Lambda)]
@@ -79,8 +68,17 @@ class _Arithmetic(ast.NodeTransformer):
 
     may_pause = True  # Python allows no yield in a comprehension
 
-    def __init__(self, constants: dict[str, Any]) -> None:
-        self.constants = constants
+    def __init__(self, widened: dict[Place, Type]) -> None:
+        self.constants: dict[str, Any] = {}
+        self.widened = widened
+
+    def visit(self, node: ast.AST) -> Any:
+        is_read = isinstance(node, ast.expr) and not isinstance(getattr(node, "ctx", None), ast.Store)
+        kind = self.widened.pop(place_of(node), None) if is_read and self.widened else None
+        return self.cast(super().visit(node), kind, node)
+
+    def cast(self, value: Any, kind: Type | None, at: ast.AST) -> Any:
+        return _helper("widened", value, self.constant(kind, at), at=at) if kind else value
 
     def constant(self, value: Any, at: ast.AST) -> ast.Name:
         name = f"<constant {len(self.constants)}>"
@@ -89,34 +87,36 @@ class _Arithmetic(ast.NodeTransformer):
 
     def operand(self, node: ast.expr) -> ast.expr:
         """Arithmetic does not care whether a number is a literal, and is quicker on a plain one."""
-        value = _folded(node)
+        if self.widened.get(place_of(node)) == INT32_OR_INT64:
+            del self.widened[place_of(node)]
+        value = folded(node)
         return node if type(value) is int and abs(value) <= HIGHEST else self.visit(node)
 
     def visit_Constant(self, node: ast.expr) -> ast.expr:
-        value = _folded(node)
+        value = folded(node)
         return self.constant(constant(value), node) if type(value) is int else node
 
     def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
-        if _folded(node) is not None:
+        if folded(node) is not None:
             return self.visit_Constant(node)
-        if type(node.op) not in _OPERATORS:
+        if type(node.op) not in OPERATOR_NAMES:
             return self.generic_visit(node)
-        return _helper(_OPERATORS[type(node.op)], self.operand(node.left), self.operand(node.right), at=node)
+        return _helper(OPERATOR_NAMES[type(node.op)], self.operand(node.left), self.operand(node.right), at=node)
 
     def visit_UnaryOp(self, node: ast.UnaryOp) -> ast.AST:
-        if _folded(node) is not None:
+        if folded(node) is not None:
             return self.visit_Constant(node)
-        if type(node.op) not in _OPERATORS:
+        if type(node.op) not in OPERATOR_NAMES:
             return self.generic_visit(node)
-        return _helper(_OPERATORS[type(node.op)], self.visit(node.operand), at=node)
+        return _helper(OPERATOR_NAMES[type(node.op)], self.visit(node.operand), at=node)
 
     def visit_Compare(self, node: ast.Compare) -> ast.AST:
-        if any(type(op) not in _OPERATORS for op in node.ops) or (len(node.ops) > 1 and not self.may_pause):
+        if any(type(op) not in OPERATOR_NAMES for op in node.ops) or (len(node.ops) > 1 and not self.may_pause):
             return self.generic_visit(node)
         left, tests = self.operand(node.left), []
         for op, right in zip(node.ops, node.comparators, strict=True):
             kept = self.operand(right) if right is node.comparators[-1] else _keep("<middle>", self.operand(right))
-            tests.append(_helper(_OPERATORS[type(op)], left, kept, at=node))
+            tests.append(_helper(OPERATOR_NAMES[type(op)], left, kept, at=node))
             left = _name("<middle>")
         return ast.copy_location(ast.BoolOp(ast.And(), list(tests)), node) if tests[1:] else tests[0]
 
@@ -134,32 +134,9 @@ class _Arithmetic(ast.NodeTransformer):
         return node
 
 
-class _Probe(_Arithmetic):
-    """Makes an expression of the same type that does nothing: it reads no memory, and calls only what is pure."""
-
-    may_pause = False
-
-    def visit_Name(self, node: ast.Name) -> ast.AST:
-        return _helper("bare", node, at=node) if isinstance(node.ctx, ast.Load) else node
-
-    def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
-        return _helper("sample", self.visit(node.value), self.visit(node.slice), at=node)
-
-    def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
-        return _helper("sample", self.visit(node.value), ast.Constant(node.attr), at=node)
-
-    def visit_Call(self, node: ast.Call) -> ast.AST:
-        self.generic_visit(node)
-        node.func = _helper("pure", node.func, at=node)
-        return node
-
-    def visit_IfExp(self, node: ast.IfExp) -> ast.AST:
-        return _helper("unified", self.visit(node.body), self.visit(node.orelse), at=node)
-
-
 class _Rewriter(_Arithmetic):
-    def __init__(self, owner: str, variables: set[str]) -> None:
-        super().__init__({})
+    def __init__(self, owner: str, variables: set[str], widened: dict[Place, Type]) -> None:
+        super().__init__(widened)
         self.owner, self.variables = owner, variables
 
     @contextmanager
@@ -198,28 +175,6 @@ class _Rewriter(_Arithmetic):
         is_generator = ast.Compare(_helper("type", _keep("<got>", node), at=node), [ast.Is()], [_name("<generator>")])
         return ast.copy_location(ast.IfExp(is_generator, ast.YieldFrom(_name("<got>")), _name("<got>")), node)
 
-    def visit_IfExp(self, node: ast.IfExp) -> ast.AST:
-        if self.is_constant(node.test):  # Numba drops the branch that can't be taken
-            return self.generic_visit(node)
-        probes = [self.probe(node.orelse), self.probe(node.body)]
-        self.generic_visit(node)
-        node.body = _helper("either", node.body, probes[0], at=node.body)
-        node.orelse = _helper("either", node.orelse, probes[1], at=node.orelse)
-        return node
-
-    def is_constant(self, test: ast.expr) -> bool:
-        if isinstance(test, ast.Compare):
-            return all(map(self.is_constant, [test.left, *test.comparators]))
-        if isinstance(test, ast.UnaryOp):
-            return self.is_constant(test.operand)
-        return isinstance(test, ast.Constant) or (isinstance(test, ast.Name) and test.id not in self.variables)
-
-    def probe(self, node: ast.expr) -> ast.expr:
-        function = ast.parse("lambda: 0", mode="eval").body
-        assert isinstance(function, ast.Lambda)
-        function.body = _Probe(self.constants).visit(copy.deepcopy(node))
-        return ast.copy_location(function, node)
-
     def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
         node.value = self.visit(node.value)
         node.slice = self.index(node.slice)
@@ -229,7 +184,7 @@ class _Rewriter(_Arithmetic):
         if isinstance(node, ast.Tuple):
             node.elts = [self.index(part) for part in node.elts]
             return node
-        value = _folded(node)
+        value = folded(node)
         return self.constant(FromEnd(value), node) if type(value) is int and value < 0 else self.operand(node)
 
     def visit_Assign(self, node: ast.Assign) -> ast.AST:
@@ -252,7 +207,7 @@ class _Rewriter(_Arithmetic):
 
     def visit_AugAssign(self, node: ast.AugAssign) -> ast.AST:
         """`x[i] += v` works out x and i once, and then is `x[i] = x[i] + v`."""
-        if type(node.op) not in _OPERATORS:
+        if type(node.op) not in OPERATOR_NAMES:
             return self.generic_visit(node)
         target = self.visit(node.target)
         old = copy.copy(target)
@@ -261,7 +216,9 @@ class _Rewriter(_Arithmetic):
             if hasattr(target, part):
                 setattr(old, part, _keep(f"<{part}>", getattr(target, part)))
                 setattr(target, part, _name(f"<{part}>"))
-        new = _helper(_OPERATORS[type(node.op)], old, self.operand(node.value), at=node)
+        if (kind := self.widened.get(place_of(node.target))) != INT32_OR_INT64:
+            old = self.cast(old, kind, node.target)
+        new = _helper(OPERATOR_NAMES[type(node.op)], old, self.operand(node.value), at=node)
         return ast.copy_location(ast.Assign([target], new), node)
 
     def visit_For(self, node: ast.For | ast.While) -> Any:

@@ -12,9 +12,9 @@ from typing import Any
 from greenlet import getcurrent, greenlet
 
 from scanedu.emulator.language.arithmetic import BINARY, OPERATORS
-from scanedu.emulator.language.numeric import FromEnd, constant
 from scanedu.emulator.rewrite.helpers import viewable
 from scanedu.emulator.threads.scheduler import Turns, current
+from scanedu.typed.numeric import FromEnd, constant
 
 
 def adapted(function: Callable) -> Callable[..., Turns]:

@@ -37,7 +37,7 @@ class Laps:
 
     def _watched(self, loop: Loop) -> Iterator[None]:
         yield from repeat(None, UNWATCHED)
-        frame, earlier = sys._getframe(1), None
+        launch, frame, earlier = self.grid.launch, sys._getframe(1), None
         nearest = _measure(loop.gap, frame)
         for lap in count(1):
             state = _state(loop.deciders, frame)
@@ -45,24 +45,27 @@ class Laps:
                 self.grid.loads_left = 0  # it is waiting, so its next load ends its turn
             elif state == earlier:
                 values = ", ".join(f"{name} = {value}" for name, value in state.items() if isinstance(value, Real))
-                raise _endless(f"it keeps coming back to {values}" if values else "nothing in it can end it")
+                raise _endless(loop, f"it keeps coming back to {values}" if values else "nothing in it can end it")
             if lap.bit_count() == 1:  # Brent's way to find a cycle of any length
                 earlier = state
             self.laps += 1
-            if self.laps + EVENT_COST * (len(self.grid.launch.events) - self.events) > PATIENCE:
+            if self.laps + EVENT_COST * (launch.passed_on + len(launch.events) - self.events) > PATIENCE:
                 before, nearest = nearest, min(nearest, _measure(loop.gap, frame))
                 if not self._progressed() and not nearest < before:
-                    raise _endless(f"after {lap + UNWATCHED:,} passes, it touches no new cell and is no nearer its end")
+                    raise _endless(
+                        loop, f"after {lap + UNWATCHED:,} passes, it touches no new cell and is no nearer its end"
+                    )
             yield
 
     def _progressed(self) -> bool:
-        """A wait counts too, since the watchdog will say more about it. Once the trace has stopped, we can't tell."""
-        events, before = self.grid.launch.events, (len(self.cells), self.ended, self.looks)
-        self.cells |= {(access.memory, access.address) for access in accesses_in(events[self.events :])}
-        self.laps, self.events, self.ended = 0, len(events), self.grid.ended
+        """A wait counts too, since the watchdog will say more about it. Past a stretch's end, we can't tell."""
+        launch, before = self.grid.launch, (len(self.cells), self.ended, self.looks)
+        start = self.events - launch.passed_on
+        self.cells |= {(access.memory, access.address) for access in accesses_in(launch.events[max(start, 0) :])}
+        self.laps, self.events, self.ended = 0, launch.passed_on + len(launch.events), self.grid.ended
         self.looks = self.grid.watchdog.fruitless_looks
         after = len(self.cells), self.ended, self.looks
-        return not self.grid.traced or any(now > then for now, then in zip(after, before, strict=True))
+        return start < 0 or any(now > then for now, then in zip(after, before, strict=True))
 
 
 def _state(names: tuple[str, ...], frame: FrameType) -> dict[str, Any]:
@@ -83,7 +86,7 @@ def _measure(gap: str | None, frame: FrameType) -> Any:
         return math.inf
 
 
-def _endless(why: str) -> Fault:
+def _endless(loop: Loop, why: str) -> Fault:
     thread = current()
     message = f"Endless loop: {thread} does not leave {thread.site()}: {why}. Every pass must bring the end closer."
-    return Fault("deadlock", message, thread.here())
+    return Fault("deadlock", message, thread.here(), loop=loop)

@@ -17,9 +17,9 @@ import numpy as np
 
 from scanedu.emulator.events import WARP, Event, Hazard, Lap, Loop, Memory, Site, Sync, Whereabouts
 from scanedu.emulator.hazards import advice
-from scanedu.emulator.language.numeric import Int32
 from scanedu.emulator.threads.hangs import Watchdog
 from scanedu.emulator.traces import Launch, Schedule
+from scanedu.typed.numeric import Int32
 
 KERNEL_MARK = "__emulated__"  # in the globals of kernels and device functions, to tell their frames from ours
 LAG = 0.2  # the chance that a block sits a tick out
@@ -262,7 +262,7 @@ class Grid:
                 resident = [block for block in resident if block.live]
                 self.tick += 1
                 if len(self.launch.events) > most_events:
-                    self.traced, self.launch.cut_short = False, True
+                    self.launch.pass_on({block.number for block in resident})
                 ready = sum(len(block.ready) for block in resident if block is not starved)
                 if self.watchdog.gives_up(ready, schedule.patience):
                     self.launch.counts_its_looks = self.watchdog.is_counting()

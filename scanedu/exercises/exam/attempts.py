@@ -2,7 +2,6 @@
 
 import inspect
 import io
-import math
 from collections.abc import Callable
 from contextlib import redirect_stdout
 from dataclasses import dataclass, replace
@@ -126,12 +125,12 @@ def _printout(printed: str, trial: Trial) -> Printout | None:
 
 
 def attempt(
-    task: Exercise, kernel_for: Callable, trial: Trial, runs_kernels: bool = True, most_events: float = math.inf
+    task: Exercise, kernel_for: Callable, trial: Trial, runs_kernels: bool = True, follows_threads: bool = True
 ) -> Attempt:
     *inputs, expected = task.arguments(trial)
     expected = np.asarray(expected)
     schedule = trial.schedule or replace(SCHEDULES[trial.seed % len(SCHEDULES)], seed=trial.seed)
-    run = Run(schedule, runs_kernels=runs_kernels, n=trial.n, most_events=most_events)
+    run = Run(schedule, runs_kernels=runs_kernels, n=trial.n, follows_threads=follows_threads)
     out = np.zeros(expected.shape, expected.dtype) if task.zeroed else allocate(expected.shape, expected.dtype)
     copies = [value.copy() if isinstance(value, np.ndarray) else value for value in inputs]
     own_file = ""

@@ -164,7 +164,7 @@ class Examination:
         if not self.looks or not (room := growth.widest_mask(self.kernel_for(longer.trial), above=longer.trial.n // 4)):
             return
         trial = replace(longer.trial, n=room + 4 * self.task.tile, seed=PATTERNS.index("highest"))
-        if self.task.can_make(trial) and attempt(self.task, self.kernel_for, trial, most_events=0).failed:
+        if self.task.can_make(trial) and attempt(self.task, self.kernel_for, trial, follows_threads=False).failed:
             raise Refused(
                 f"It is right on shorter inputs, but not for n = {trial.n:,}. Is a count kept in only "
                 f"{room.bit_length() - 1} bits of a message? Put the flag in the low bits, and the count above it."

@@ -20,7 +20,8 @@ MOST_DRAWN = 8_000  # events
 
 
 def explain(task: Exercise, run: Run, reading: Reading, failure: Attempt) -> Verdict:
-    found = [*map(Cause, reading.never_called())]
+    said = " ".join(hazard.cure for hazard in failure.run.hazards)
+    found = [Cause(each) for each in reading.never_called() if each not in said]
     if failure.complaint:
         found.append(Cause(failure.complaint))
     elif twice := causes.read_twice(failure):
@@ -30,7 +31,8 @@ def explain(task: Exercise, run: Run, reading: Reading, failure: Attempt) -> Ver
     if not failure.run.hazards and not failure.complaint:
         found += _wrong_results(task, run, reading, failure)
     sentences = [_on_own_line(found[0], reading), *(cause.sentence for cause in found[1:]), *reading.left_over()]
-    if failure.run.hazards and not failure.wrong.size and failure.run.hazards[0].kind != "bounds":
+    has_ended = not any(launch.fault for launch in failure.run.launches)
+    if failure.run.hazards and has_ended and not failure.wrong.size and failure.run.hazards[0].kind != "bounds":
         sentences.append("The results happen to be right in this run, but a GPU needn't be so kind.")
     which = described(failure.trial, task.takes_operator)
     if failure.trial.advice:
@@ -61,6 +63,8 @@ def _lowered(sentence: str) -> str:
 def _hazards(failure: Attempt) -> list[Cause]:
     """A bad index brings on the rest. Of those with the same cure, the first stands for all."""
     hazards = [hazard for hazard in failure.run.hazards if hazard.kind == "bounds"] or failure.run.hazards
+    if hazards[0].kind == "bounds" and failure.run.hazards[0].kind == "uninitialised":  # which made that index
+        hazards = failure.run.hazards[:1]
     alike: dict[tuple, list[Hazard]] = {}
     for hazard in hazards:
         alike.setdefault((hazard.kind, hazard.cure), []).append(hazard)

@@ -32,7 +32,7 @@ class KernelExercise(Exercise):
 
     def run(self, made: Any, arguments: list, expected: np.ndarray, run: Run) -> tuple[np.ndarray, str]:
         run.arguments = arguments
-        launch(made, self.blocks(run.n), self.threads, *arguments, most_events=run.most_events)
+        launch(made, self.blocks(run.n), self.threads, *arguments)
         return arguments[-1], ""
 
     def run_on_gpu(self, made: Any) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numba import cuda
 
-from scanedu.emulator.host.device_arrays import DeviceArray, to_device
+from scanedu.emulator.host.device_arrays import DeviceArray
 from scanedu.emulator.traces import Schedule
 from scanedu.exercises.kinds.host import HostExercise
 from scanedu.exercises.rules import host_code
@@ -67,8 +67,8 @@ class Stage(HostExercise):
 
     def _call(self, host: Any, arguments: list, expected: np.ndarray, run: Run) -> tuple[np.ndarray, str]:
         given, out = arguments
-        run.arguments = [to_device(given), out.view(DeviceArray)]
-        host(*run.arguments)
+        run.arguments = [given.copy(), out]
+        host(*map(DeviceArray, run.arguments))
         return out, host_code.changed_input(run.arguments[0], given, run)
 
     def _small_grid(self, run: Run, sizes: list[int]) -> str:

@@ -1,6 +1,5 @@
 """Rules on how an answer works, for the tasks that name a method. Each says what is wrong, or returns ""."""
 
-import math
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -21,7 +20,6 @@ class Run(Trace):
 
     arguments: list[Any] = field(default_factory=list)  # as they lie on the device. The results are last
     n: int = 0  # the trial's length
-    most_events: float = math.inf  # to keep
 
     def uses_of(self, position: int, kind: str = "") -> list[Access]:
         memory = self.memory_of(self.arguments[position])

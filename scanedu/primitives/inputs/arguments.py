@@ -13,7 +13,6 @@ from scanedu.devices.gpu import check_reachable, layout_of, on_gpu
 from scanedu.devices.probe import gpu_problem
 from scanedu.devices.streams import other_stream
 from scanedu.dtypes import supported_dtype
-from scanedu.emulator.host.device_arrays import DeviceArray
 from scanedu.operators import Monoid, is_on_pairs, monoid, result_dtype
 
 MOST_ELEMENTS = 2**31 - 1
@@ -27,7 +26,7 @@ def as_array(x: Any, name: str = "x") -> Array:
         array = _as_device_array(x, name)
     else:
         try:
-            array = x if type(x) is DeviceArray else np.asarray(x)
+            array = np.asarray(x)
         except ValueError:
             raise ValueError(
                 f"{name} must be a list of numbers, or of equally long rows, but its items differ in length."

@@ -2,9 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import wraps
+from typing import Any
+
+import numpy as np
 
 from scanedu.devices.base import OutOfMemory
 from scanedu.devices.streams import Arguments, Returned, in_stream_order
+from scanedu.emulator.host.device_arrays import DeviceArray, cells_of
 
 
 @contextmanager
@@ -21,5 +26,28 @@ def minding_memory() -> Iterator[None]:
         ) from None
 
 
+def _seeing_through_emulated_arrays(function: Callable) -> Callable:
+    """The emulator's device arrays lie on the host. As with real ones, a call that is given any gives such arrays."""
+
+    @wraps(function)
+    def call(*args: Any, **options: Any) -> Any:
+        given: dict[int, DeviceArray] = {}
+
+        def opened(thing: Any) -> Any:
+            if type(thing) is DeviceArray:
+                given[id(thing.cells)] = thing
+            return tuple(map(opened, thing)) if type(thing) is tuple else cells_of(thing)
+
+        def closed(thing: Any) -> Any:
+            if isinstance(thing, np.ndarray):
+                return given.get(id(thing), DeviceArray(thing))
+            return tuple(map(closed, thing)) if type(thing) is tuple else thing
+
+        result = function(*map(opened, args), **{name: opened(value) for name, value in options.items()})
+        return closed(result) if given else result
+
+    return call
+
+
 def at_the_door(function: Callable[Arguments, Returned]) -> Callable[Arguments, Returned]:
-    return minding_memory()(in_stream_order(function))
+    return minding_memory()(_seeing_through_emulated_arrays(in_stream_order(function)))

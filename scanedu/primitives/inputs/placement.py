@@ -11,7 +11,6 @@ import numpy as np
 
 from scanedu.devices.base import Array, Memory
 from scanedu.devices.gpu import Gpu, on_gpu
-from scanedu.emulator.host.device_arrays import DeviceArray
 from scanedu.primitives.inputs.layout import copy_on_gpu, duplicate, is_contiguous, overlap, reshaped, would_clobber
 
 
@@ -76,6 +75,5 @@ def finish(device: Memory, result: Array, out: Array, shape: tuple[int, ...], *i
 def give(device: Memory, result: Array, *inputs: Array) -> Array:
     """A contiguous result, as a device array if any of the inputs is one, and as a NumPy array if not."""
     if not any(map(on_gpu, inputs)):
-        host = device.download(result)
-        return host.view(DeviceArray) if DeviceArray in map(type, inputs) else host
+        return device.download(result)
     return result if on_gpu(result) else Gpu().upload(result)

@@ -126,6 +126,8 @@ def as_page(player: Player, title: str) -> str:
 
 def network_shows(run: Trace) -> bool:
     """Whether the network is a small one of some operator, with a cell to mark for each hazard."""
+    if any(launch.passed_on for launch in run.launches):
+        return False
     try:
         panel = _panel("", run, "network")
     except ValueError:

@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable
 from functools import partial, update_wrapper
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,8 @@ class Function:
         self.py_func, self.targetoptions = function, options
         self.nopython_signatures = [*map(signature, declared)]
         self._can_compile = not declared
+        if declared:
+            import_module("scanedu.emulator.rewrite.freezing").fix_globals(function)
 
     def __call__(self, *args: Any, **named: Any) -> Any:
         return self.py_func(*args, **named)

@@ -1,16 +1,20 @@
 """numba.cuda. Its other names are the emulator's own."""
 
+import sys
 from collections.abc import Callable
 from importlib import import_module
-from types import SimpleNamespace
+from types import ModuleType, SimpleNamespace
 from typing import Any
 
 import numpy as np
 
+import numba.cuda.devicearray as devicearray
 from numba.dispatchers import cuda_jit
 
 jit = cuda_jit
 gpus: list = []
+cudadrv = sys.modules["numba.cuda.cudadrv"] = ModuleType("numba.cuda.cudadrv")  # Numba's other way to that module
+vars(cudadrv)["devicearray"] = sys.modules["numba.cuda.cudadrv.devicearray"] = devicearray
 errors = SimpleNamespace(normalize_kernel_dimensions=lambda blocks, threads: (blocks, threads))
 
 
