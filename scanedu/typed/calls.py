@@ -8,15 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from scanedu.typed.expressions import NO_DICTS, NO_GENERATORS, NO_LISTS, ONE_AT_A_TIME, Expressions
+from scanedu.typed.expressions import NO_DICTS, NO_LISTS, ONE_AT_A_TIME, Expressions
 from scanedu.typed.numeric import BOOL, FLOAT64, FLOATS, INT32, INT64, choose
-from scanedu.typed.outside import RESULTS, SHUFFLES, VOTING_BARRIERS, dtype_named_by, numba_can_call
+from scanedu.typed.outside import NOT_IN_MATH, RESULTS, SHUFFLES, VOTING_BARRIERS, dtype_named_by, numba_can_call
 from scanedu.typed.overloads import FUNCTIONS
 from scanedu.typed.types import UNKNOWN, ArrayOf, Known, Named, Number, Series, TupleOf, Type, as_number, element_of
 
 CONSTANT_SHAPE = (
     "The shape of a shared or local array must be a constant: an integer that is written out, or a Python int from "
-    "outside the kernel. Even N + 1 must be worked out there."
+    "outside the kernel. An argument or blockDim won't do, and even N + 1 must be worked out there."
 )
 IN_A_LOOP = "Go through the elements in a `for` loop."
 LACKING = {
@@ -24,11 +24,20 @@ LACKING = {
     "dict": NO_DICTS,
     "set": NO_DICTS,
     "reversed": "A kernel has no `reversed`. Count down instead: range(n - 1, -1, -1).",
-    **dict.fromkeys(["map", "filter"], NO_GENERATORS),
-    **{name: f"A kernel has no `{name}`. {IN_A_LOOP}" for name in ("sorted", "any", "all")},
+    "cuda.synchronize": "cuda.synchronize() is for the host. A kernel's barrier is cuda.syncthreads().",
+    **{name: f"A kernel has no `{name}`. {IN_A_LOOP}" for name in ("sorted", "any", "all", "map", "filter")},
+    **{name: f"A kernel has no `{name}`. Work it out on the host, or write a device function." for name in NOT_IN_MATH},
     **dict.fromkeys(["array.max", "np.max", "np.amax"], "A kernel has neither x.max() nor np.max. Write max(x)."),
     **dict.fromkeys(["array.min", "np.min", "np.amin"], "A kernel has neither x.min() nor np.min. Write min(x)."),
     **dict.fromkeys(["array.copy", "array.astype", "array.cumsum"], ONE_AT_A_TIME),
+}
+PARAMETERS: dict[str, tuple[str, ...]] = {
+    "cuda.syncthreads": (),
+    "math.log": ("x",),
+    **dict.fromkeys(["cuda.grid", "cuda.gridsize"], ("dimensions",)),
+    **dict.fromkeys(["cuda.ballot_sync", "cuda.all_sync", "cuda.any_sync"], ("mask", "test")),
+    **dict.fromkeys(SHUFFLES, ("mask", "value", "lanes")),
+    **{f"cuda.atomic.{name}": ("array", "index", "value") for name in ("add", "sub", "max", "min", "exch")},
 }
 UFUNCS_IN_MATH = {"sqrt", "exp", "exp2", "expm1", "log1p", "floor", "ceil", "trunc", "fabs", "isinf", "isfinite"}
 UFUNCS_IN_PYTHON = {"absolute": "abs(x)", "power": "x ** y", "square": "x * x", "rint": "round(x)"}
@@ -45,7 +54,12 @@ def of_constant_call(reader: Expressions, node: ast.Call, function: Any, args: l
         )
     name = getattr(function, "__name__", "")
     if isinstance(function, np.ufunc) and (name in UFUNCS_IN_MATH or name in UFUNCS_IN_PYTHON):
-        return reader.refuse(node, f"A kernel has no np.{name}. Write {UFUNCS_IN_PYTHON.get(name, f'math.{name}(x)')}.")
+        instead = UFUNCS_IN_PYTHON.get(name, f"math.{name}(x)")
+        return reader.refuse(node, f"A kernel has no `{ast.unparse(node.func)}`. Write {instead}, for one number.")
+    if function is np.dot:
+        return reader.refuse(node, f"A kernel has no np.dot. {IN_A_LOOP}")
+    if getattr(function, "__module__", None) == "time":
+        return reader.refuse(node, "A kernel has no clock. Record a cuda.event() before the launch, and one after.")
     if any(function is maker for maker in MAKERS):
         return reader.refuse(node, f"A kernel can't call np.{name}. Use cuda.local.array, or pass it an array.")
     if isinstance(getattr(function, "__self__", None), random.Random | np.random.RandomState):
@@ -63,6 +77,10 @@ def of_named_call(reader: Expressions, node: ast.Call, function: Named, args: li
     only_numbers = bool(args) and len(numbers) == len(args)
     if path in LACKING:
         return reader.refuse(node, LACKING[path])
+    if path in PARAMETERS and len(args) != len(PARAMETERS[path]):
+        return reader.refuse(node, f"Write {path}({', '.join(PARAMETERS[path])}).")
+    if path == "print" and (node.keywords or any(isinstance(arg, ArrayOf) and arg.ndim for arg in args)):
+        return reader.refuse(node, "In a kernel, print takes only numbers and fixed text, and no options.")
     if path in VOTING_BARRIERS and only_numbers and numbers[0].dtype == BOOL:
         return reader.refuse(node, f"`{path}` takes an integer, and not a bool. Write np.int32(...) around the test.")
     if path in RESULTS:
@@ -91,21 +109,41 @@ def _of_cuda(reader: Expressions, node: ast.Call, path: str, args: list[Type]) -
     match args:
         case [Known(1 | 2 | 3 as ndim)] if path in ("cuda.grid", "cuda.gridsize"):
             return Number(INT64) if ndim == 1 else TupleOf((Number(INT64),) * ndim)
-        case [ArrayOf(dtype), *_] if path.startswith("cuda.atomic."):
-            return element_of(dtype)
+        case [array, index, *_] if path.startswith("cuda.atomic."):
+            return _of_atomic(reader, node, path, array, index)
         case [ArrayOf() as array] if path == "cuda.const.array_like":
             return array
+        case [_] if path in ("cuda.shared.array", "cuda.local.array"):
+            return reader.refuse(node, f"It needs a type too: {path}(shape, np.float32).")
         case [shape, named, *_] if path in ("cuda.shared.array", "cuda.local.array"):
-            if isinstance(shape, Number) and node.args and isinstance(node.args[0], ast.BinOp | ast.Attribute):
-                return reader.refuse(node, CONSTANT_SHAPE)
-            element, ndim = dtype_named_by(named), len(shape.items) if isinstance(shape, TupleOf) else 1
-            return UNKNOWN if element is None or shape is UNKNOWN else ArrayOf(element, ndim)
+            return _of_new_array(reader, node, shape, named)
         case [_, value, _] if path in SHUFFLES and (number := as_number(value)):
             if number.dtype.kind in "ub" or number.dtype in (np.int8, np.int16):
                 cure = "Cast it to int32 or int64 first, and back afterwards."
                 return reader.refuse(node, f"A shuffle can't carry a {number}. {cure}")
             return Number(number.dtype) if number.dtype in (INT32, INT64, *FLOATS) else UNKNOWN
     return UNKNOWN
+
+
+def _of_atomic(reader: Expressions, node: ast.Call, path: str, array: Type, index: Type) -> Type:
+    if isinstance(array, Number):
+        return reader.refuse(node, f"An atomic takes the array and the index apart: {path}(out, i, 1).")
+    if not isinstance(array, ArrayOf):
+        return UNKNOWN
+    if array.dtype.itemsize < 4:
+        return reader.refuse(node, f"`{path}` needs 32- or 64-bit numbers, but this array holds {array.dtype}.")
+    if array.ndim > 1 and as_number(index) and path != "cuda.atomic.compare_and_swap":
+        return reader.refuse(node, f"An atomic changes one element, so its index must be a tuple of {array.ndim}.")
+    return element_of(array.dtype)
+
+
+def _of_new_array(reader: Expressions, node: ast.Call, shape: Type, named: Type) -> Type:
+    if isinstance(shape, Number) and node.args and reader.is_no_literal(node.args[0], shape):
+        return reader.refuse(node, CONSTANT_SHAPE)
+    if isinstance(named, Named) and named.path in ("int", "float"):
+        return reader.refuse(node, f"Numba needs a type with a size here, such as np.{named.path}64.")
+    element, ndim = dtype_named_by(named), len(shape.items) if isinstance(shape, TupleOf) else 1
+    return UNKNOWN if element is None or shape is UNKNOWN else ArrayOf(element, ndim)
 
 
 def _of_numbers(reader: Expressions, node: ast.Call, path: str, numbers: list[Number]) -> Type:

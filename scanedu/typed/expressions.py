@@ -3,6 +3,7 @@
 import ast
 import operator
 from abc import abstractmethod
+from importlib.util import find_spec
 from itertools import pairwise
 from types import CodeType, ModuleType
 from typing import Any
@@ -11,7 +12,7 @@ import numba.cuda
 import numpy as np
 
 from scanedu.source import Site
-from scanedu.typed.numeric import BOOL, INT32, INT64, UINT64
+from scanedu.typed.numeric import BOOL, FLOAT64, INT32, INT64, UINT64
 from scanedu.typed.outside import AXES, COORDINATES, PATHS, numba_can_call, of_constant
 from scanedu.typed.overloads import OPERATOR_NAMES, of_operator
 from scanedu.typed.types import (
@@ -35,11 +36,17 @@ from scanedu.typed.types import (
 
 Place = tuple[int, int, int | None, int | None]  # of a node in its file
 
-NO_LISTS = "A kernel has no lists. Use a tuple, or `cuda.local.array(size, dtype)` if it must change."
+NO_LISTS = "A kernel has no lists. Use a tuple or a NumPy array, or `cuda.local.array(size, dtype)` if it must change."
 NO_DICTS = "A kernel has no dicts or sets. Use a tuple, or an array that the host has filled."
 NO_GENERATORS = "A kernel has no generators or comprehensions. Write a `for` loop."
 ONE_AT_A_TIME = "That would need a new array, which a kernel can't make. Loop over the elements, one at a time."
 FLOAT_INDEX = "Divide with //, or use int(): in a kernel, math.ceil and math.floor give floats."
+MIXED_SIGNS = "A variable that is unsigned on one path and signed on another becomes a float64. Use np.int64()."
+ON_A_FLOAT: dict[type, str] = {
+    ast.BitXor: "For a power, write **.",
+    ast.BitAnd: "To join two tests, write `and`.",
+    ast.BitOr: "To join two tests, write `or`.",
+}
 SLICE, ARRAY_METHODS = Named("slice"), {"sum", "max", "min", "copy", "astype", "cumsum", "view", "ravel"}
 
 
@@ -54,10 +61,15 @@ class Expressions:
         self.code = code
         self.types: dict[Place, Type] = {}
         self.widened: dict[Place, Type] = {}  # where a value may come in a narrower type than Numba has given it
+        self.made_float: dict[str, int] = {}  # for a variable, the last line that gave it a float
         self.is_sure = True  # that Numba compiles the line in hand, with these types
 
     @abstractmethod
     def variable(self, node: ast.Name) -> Type: ...
+
+    @abstractmethod
+    def is_no_literal(self, node: ast.expr, number: Number) -> bool:
+        """Whether Numba surely does not know its value."""
 
     @abstractmethod
     def branches(self, test: ast.expr, first: Any, second: Any) -> tuple[list, bool]:
@@ -147,15 +159,16 @@ class Expressions:
         if isinstance(node.op, ast.Not):
             return Known(not kind.value) if isinstance(kind, Known) else Number(BOOL, number.is_fixed)
         if number.dtype.kind in "fc":
-            return self._on_a_float(node) if isinstance(node.op, ast.Invert) else number
+            return self._on_a_float(node, node.op) if isinstance(node.op, ast.Invert) else number
         if isinstance(node.operand, ast.Constant):
             return Known(getattr(operator, OPERATOR_NAMES[type(node.op)])(node.operand.value))
         if number.dtype == BOOL and isinstance(node.op, ast.Invert):
             return number
         return Number(UINT64 if number.dtype.kind == "u" else INT64, number.is_fixed)
 
-    def _on_a_float(self, node: ast.AST) -> Type:
-        return self.refuse(node, "Shifts and bitwise operators need integers, and here is a float. Use int(), or //.")
+    def _on_a_float(self, node: ast.AST, op: ast.AST) -> Type:
+        cure = ON_A_FLOAT.get(type(op), "Use int(), or //.")
+        return self.refuse(node, f"Shifts and bitwise operators need integers, and here is a float. {cure}")
 
     def of_BinOp(self, node: ast.BinOp) -> Type:
         left, right = self.type_of(node.left), self.type_of(node.right)
@@ -169,11 +182,13 @@ class Expressions:
             try:
                 dtype = of_operator(name, first.dtype.type, second.dtype.type)[-1]
             except TypeError:
-                return self._on_a_float(node) if "f" in (first.dtype.kind, second.dtype.kind) else UNKNOWN
+                return self._on_a_float(node, op) if "f" in (first.dtype.kind, second.dtype.kind) else UNKNOWN
             return Number(dtype, first.is_fixed and second.is_fixed)
         for kind in (left, right):
             if isinstance(kind, ArrayOf) and kind.ndim and name:
                 return self.refuse(node, f"It computes with a whole array or row. {ONE_AT_A_TIME}")
+            if isinstance(kind, TupleOf) and (first or second) and name not in (None, "eq", "ne"):
+                return self.refuse(node, f"One side is {kind}, and the other a number. Take one item, as in shape[0].")
             if isinstance(kind, Named) and kind.path in AXES:
                 return self.refuse(node, f"`{kind.path}` is no number. Write `{kind.path}.x`.")
         return UNKNOWN
@@ -207,7 +222,7 @@ class Expressions:
                 return self._of_array(node, owner)
             case TupleOf(items, names) if name in names:
                 return items[names.index(name)]
-            case Number() if name in ("size", "shape", "dtype"):
+            case Number() if name in ("size", "shape", "dtype", "astype", "bit_length"):
                 return self.refuse(node, f"`{ast.unparse(node.value)}` is one number, and has no `{name}`.")
             case Known(value) if _is_the_readers_own(value):
                 return self.refuse(
@@ -225,6 +240,8 @@ class Expressions:
 
     def _from_module(self, node: ast.Attribute, module: ModuleType) -> Type:
         if not hasattr(module, node.attr):
+            if hasattr(module, "__path__") and find_spec(f"{module.__name__}.{node.attr}"):
+                return UNKNOWN  # the compiler may import it, as it does cuda.fp16
             return self.refuse(node, f"`{module.__name__}` has no `{node.attr}`.", is_late=True)
         return of_constant(getattr(module, node.attr))
 
@@ -244,7 +261,9 @@ class Expressions:
             case ArrayOf():
                 return self._indexed(node, owner, index.items if isinstance(index, TupleOf) else (index,))
             case TupleOf(items) if isinstance(index, Known) and type(index.value) is int:
-                return items[index.value] if -len(items) <= index.value < len(items) else UNKNOWN
+                if -len(items) <= index.value < len(items):
+                    return items[index.value]
+                return self.refuse(node, f"`{ast.unparse(node.value)}` is {owner}, so it has no item {index.value}.")
             case TupleOf() if isinstance(index, Number):
                 return UNKNOWN if index.is_fixed else self.any_item(node, owner)
             case Number():
@@ -260,12 +279,23 @@ class Expressions:
             return self.refuse(node, f"This tuple mixes {mixed}, so its items have no one type. Cast them all to one.")
         return kinds[0] if len(kinds) == 1 else UNKNOWN
 
+    def _cure_for_a_float(self, index: ast.expr) -> str:
+        for kind in self.widened.values():
+            if isinstance(kind, Number) and kind.dtype == FLOAT64 and UINT64 in kind.was:
+                return MIXED_SIGNS
+        for node in ast.walk(index):
+            if isinstance(node, ast.Name) and node.id in self.made_float:
+                return f"`{node.id}` becomes one at line {self.made_float[node.id]}. {FLOAT_INDEX}"
+        return FLOAT_INDEX
+
     def _indexed(self, node: ast.Subscript, array: ArrayOf, indices: tuple[Type, ...]) -> Type:
         numbers = [number for index in indices if (number := as_number(index))]
         for number in numbers:
             if number.dtype.kind not in "iu":
-                cure = FLOAT_INDEX if number.dtype.kind == "f" else "Use int()."
-                return self.refuse(node, f"An index must be an integer, but here it can be a {number}. {cure}")
+                cure = self._cure_for_a_float(node.slice) if number.dtype.kind == "f" else "Use int()."
+                self.refuse(node, f"An index must be an integer, but here it can be a {number}. {cure}")
+        if any(isinstance(index, ArrayOf) and index.ndim for index in indices):
+            return self.refuse(node, f"Its index is a whole array. {ONE_AT_A_TIME}")
         if len(numbers) + indices.count(SLICE) < len(indices):
             return UNKNOWN
         if len(indices) > array.ndim:

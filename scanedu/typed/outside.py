@@ -31,10 +31,11 @@ RESULTS: dict[str, Type] = {  # whatever the arguments
     **dict.fromkeys(["cuda.activemask", "cuda.lanemask_lt"], Number(UINT32)),
 }
 _CUDA = ["cuda", "cuda.atomic", "cuda.shared", "cuda.local", "cuda.shared.array", "cuda.local.array", *AXES]
-_CUDA += ["cuda.grid", "cuda.gridsize", "cuda.const", "cuda.const.array_like", *SHUFFLES]
+_CUDA += ["cuda.grid", "cuda.gridsize", "cuda.const", "cuda.const.array_like", "cuda.synchronize", *SHUFFLES]
 _PYTHONS = ["len", "min", "max", "int", "float", "divmod", "pow", "enumerate", "zip", "reversed", "sorted", "sum"]
 _PYTHONS += ["list", "dict", "set", "any", "all", "map", "filter", "np.max", "np.min", "np.amax", "np.amin", "np.sum"]
-PATHS = {*_CUDA, *_PYTHONS, *RESULTS, *FUNCTIONS}
+NOT_IN_MATH = [f"math.{name}" for name in ("factorial", "gcd", "lcm", "isqrt", "isclose", "comb", "perm")]
+PATHS = {*NOT_IN_MATH, *_CUDA, *_PYTHONS, *RESULTS, *FUNCTIONS}
 
 
 @cache

@@ -16,7 +16,7 @@ from typing import Any
 from scanedu.source import closure_of, definition_of
 from scanedu.typed import calls
 from scanedu.typed.expressions import NO_DICTS, NO_LISTS, Expressions, Place, place_of, without_history
-from scanedu.typed.outside import may_allocate, of_constant
+from scanedu.typed.outside import PATHS, may_allocate, of_constant
 from scanedu.typed.types import (
     NONE,
     UNKNOWN,
@@ -60,6 +60,7 @@ class Program:
         self.lookup = lookup
         self.globals_seen: dict[tuple[FunctionType, str], Any] = {}
         self._readings: dict[tuple, Reading] = {}
+        self.launched = kernel
         self.kernel = self.reading_of(kernel, args)
 
     def reading_of(self, function: FunctionType, args: tuple[Type, ...]) -> "Reading":
@@ -90,6 +91,7 @@ class Reading(Expressions):
         self.callees: dict[Place, Reading] = {}
         self.variables: Variables = None
         self._returns: dict[ast.Return, Type] = {}
+        self._sure_returns: dict[ast.Return, Type] = {}
         self._exits: dict[type, list[Variables]] = {}  # of the loop in hand, by break and by continue
         self._is_certain = True  # that each return counts
 
@@ -99,6 +101,7 @@ class Reading(Expressions):
         if not found or len(parameters) != len(self.args) or self.code.co_flags & inspect.CO_VARARGS:
             return
         tree, self._definitions = found
+        self._names_read = {each.id for each in ast.walk(tree) if isinstance(each, ast.Name) and _is_read(each)}
         self.variables, self.is_sure = {}, not may_allocate()
         for name, kind in zip(parameters, self.args, strict=True):
             self._bind(name, kind)
@@ -113,6 +116,9 @@ class Reading(Expressions):
         kinds = [varying(kind) for kind in self._returns.values()]
         result = reduce(unify, kinds, NONE) if self._is_certain or len(set(kinds)) == 1 else UNKNOWN
         values = [node.value for node in self._returns if node.value]
+        for node, kind in self._sure_returns.items():
+            if self.function is self.program.launched and isinstance(varying(kind), Number | ArrayOf | TupleOf):
+                self.refuse(node, "A kernel can't return a value. Store it in an array, and write a bare `return`.")
         if isinstance(result, Clash):
             why = f"It returns {result.first} on one path, and {result.second} on another. Both must be of one type."
             return self.refuse(values[-1], why)
@@ -136,12 +142,19 @@ class Reading(Expressions):
             value = getattr(builtins, name)
         else:
             self.program.globals_seen[function, name] = None
+            if f"cuda.{name}" in PATHS:
+                return self.refuse(node, f"Nothing is called `{name}`. Write `cuda.{name}`.")
             return self.refuse(node, f"Nothing is called `{name}`.", is_late=True)
         if type(value) in (list, dict, set):
             return self.refuse(
                 node, f"`{name}` is a {type(value).__name__}. {NO_LISTS if type(value) is list else NO_DICTS}"
             )
         return of_constant(value)
+
+    def is_no_literal(self, node: ast.expr, number: Number) -> bool:
+        if isinstance(node, ast.Name):  # a device function may be compiled for its arguments' values
+            return self.function is self.program.launched and self._definitions[node.id] == 1 and not number.is_fixed
+        return isinstance(node, ast.BinOp | ast.Attribute | ast.Call)
 
     def _bind(self, name: str, kind: Type) -> None:
         """One that is given several values is likely to change in a loop."""
@@ -153,9 +166,13 @@ class Reading(Expressions):
             case ast.Name(name):
                 self.types[place_of(target)] = kind
                 self._bind(name, kind)
+                if (number := as_number(kind)) and number.dtype.kind == "f":
+                    self.made_float[name] = target.lineno
+            case ast.Starred():
+                self.refuse(target, "A kernel can't unpack with *. Give each item a variable.")
             case ast.Tuple(parts) | ast.List(parts):
                 for part, item in zip(parts, self._unpacked(target, parts, kind), strict=True):
-                    self._assign(part.value if isinstance(part, ast.Starred) else part, item)
+                    self._assign(part, item)
             case ast.Subscript():
                 self._store(target, self.of_Subscript(target), kind)
 
@@ -168,6 +185,8 @@ class Reading(Expressions):
         return [calls.item_of(self, node, kind) if isinstance(kind, ArrayOf) else UNKNOWN] * len(parts)
 
     def _store(self, node: ast.Subscript, place: Type, kind: Type) -> None:
+        if isinstance(self.types[place_of(node.value)], TupleOf):
+            self.refuse(node, "A tuple can't be changed. Use `cuda.local.array(size, dtype)`.")
         if isinstance(place, ArrayOf) and isinstance(kind, ArrayOf) and kind.ndim:
             self.refuse(
                 node, "A kernel can't copy a whole array or row at once. Copy one element at a time, in a loop."
@@ -186,7 +205,7 @@ class Reading(Expressions):
         if "" in named or any(isinstance(arg, ast.Starred) for arg in node.args):
             return UNKNOWN
         match callee:
-            case Named(path) if not named or path.endswith(".array"):
+            case Named(path) if not named or path.endswith((".array", "print")):
                 return calls.of_named_call(
                     self, node, callee, args + [named[k] for k in ("shape", "dtype") if k in named]
                 )
@@ -197,6 +216,8 @@ class Reading(Expressions):
                 return self._device_call(node, function, args, named) if hasattr(function, "targetoptions") else UNKNOWN
             case Known(function):
                 return calls.of_constant_call(self, node, function, args)
+            case ArrayOf():
+                return self.refuse(node, f"`{ast.unparse(node.func)}` is an array. An index takes square brackets.")
             case Number() | TupleOf():
                 return self.refuse(node, f"`{ast.unparse(node.func)}` is no function. Leave out the round brackets.")
         return UNKNOWN
@@ -221,6 +242,10 @@ class Reading(Expressions):
         self.callees[place_of(node)] = reading
         if reading.refusal and self.is_sure:
             raise reading.refusal
+        if isinstance(reading.result, ArrayOf) and function.targetoptions.get("inline") in (None, False, "never"):
+            for each in reading._sure_returns:
+                if isinstance(each.value, ast.Subscript):
+                    self.refuse(node, "A device function can't return a row or a slice. Return its index instead.")
         return _as_declared(reading.result, returned)
 
     # Paths
@@ -254,6 +279,12 @@ class Reading(Expressions):
     def _statement(self, node: ast.stmt) -> bool:
         """True if Numba may drop all that follows it."""
         match node:
+            case ast.Assign([ast.Name(name)], ast.List([_, *_] as items)) if self._is_dropped(name, items):
+                pass
+            case ast.AugAssign(ast.Name(name)) if self._definitions[name] == 1 and name not in self.code.co_names:
+                self.refuse(node, f"`{name}` has no value yet. Give it one first, as in `{name} = 0`.")
+            case ast.Global(names) if any(name in self._definitions for name in names):
+                self.refuse(node, "A kernel can't change a global variable. Pass it an array of one element.")
             case ast.Assign(targets, value):
                 kind = self.type_of(value)
                 for target in targets:
@@ -262,14 +293,19 @@ class Reading(Expressions):
                 self._assign(target, self.type_of(value))
             case ast.AugAssign(target, op, value):
                 self._assign(target, self.operation(node, op, self.type_of(target), self.type_of(value)))
-            case ast.Expr(value) | ast.Assert(value):
+            case ast.Expr(value) | ast.Assert(value, None):
                 self.type_of(value)
+            case ast.Assert(test, ast.expr() as message):
+                self.type_of(test)
+                self.type_of(message)
             case ast.If():
                 return self._choice(node)
             case ast.For() | ast.While():
                 self._loop(node)
             case ast.Return(value):
                 self._returns[node] = self.type_of(value) if value else NONE
+                if self.is_sure:
+                    self._sure_returns[node] = self._returns[node]
                 self.variables = None
             case ast.Break() | ast.Continue():
                 self._exits[type(node)].append(self.variables)
@@ -279,6 +315,10 @@ class Reading(Expressions):
             case ast.Import() | ast.ImportFrom():
                 self.refuse(node, "A kernel can't import. Move that line to the top of the program.")
         return False
+
+    def _is_dropped(self, name: str, items: list[ast.expr]) -> bool:
+        """A list of constants that nothing reads."""
+        return name not in self._names_read and all(isinstance(item, ast.Constant) for item in items)
 
     def _choice(self, node: ast.If) -> bool:
         before = self.variables
@@ -326,6 +366,10 @@ class Reading(Expressions):
         else:
             ways, _ = self.branches(node.test, partial(self._follow, node.body), lambda: "past")
         return _joined([self.variables, *self._exits[ast.Continue]]), "past" in ways
+
+
+def _is_read(node: ast.Name) -> bool:
+    return isinstance(node.ctx, ast.Load)
 
 
 def _given_values(tree: ast.AST) -> list[str]:

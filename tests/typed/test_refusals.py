@@ -11,7 +11,7 @@ from support import defined_by, pretend_a_card, sampled
 from scanedu import record, trace
 
 OUTSIDE = """
-import random
+import random, time
 from numba import njit
 from numba.extending import register_jitable
 LIST, DICT, SAME, MIXED, TABLE, OFF, N, NONE = [1, 2], {1: 2}, (1, 2), (1, 2.5), np.arange(4), False, 4, None
@@ -46,6 +46,15 @@ def first(array):
 @cuda.jit(device=True)
 def scaled(a, by=None):
     return a if by is None else a * by
+@cuda.jit(device=True)
+def row(array, k):
+    return array[k]
+@cuda.jit(device=True, inline="always")
+def inlined_row(array, k):
+    return array[k]
+@cuda.jit(device=True)
+def same(array):
+    return array
 @cuda.jit(device=True)
 def counting(n):
     yield n
@@ -97,6 +106,44 @@ REFUSED = {
     "a = cuda.shared.array(N + 1, int32)": "must be a constant",
     'print(f"{t}")': "by itself",
     "o[0] = missing": "`missing`",
+    "o[0] = threadIdx.x": "`cuda.threadIdx`",
+    "return 0": "bare `return`",
+    "cuda.syncthreads(8)": "cuda.syncthreads()",
+    "cuda.synchronize()": "for the host",
+    "o[0] = cuda.grid()": "cuda.grid(dimensions)",
+    "o[0] = cuda.shfl_up_sync(t, 1)": "(mask, value, lanes)",
+    "f[0] = math.log(f[0], 2)": "math.log(x)",
+    **{f"o[0] = math.{name}(t)": "on the host" for name in ("factorial", "isqrt")},
+    **{f"o[0] = math.{name}(t, 2)": "on the host" for name in ("gcd", "lcm", "isclose", "comb", "perm")},
+    "o[0] = t.bit_length()": "one number",
+    "o[0] = f[0].astype(np.int32)": "one number",
+    "f[0] = time.time()": "cuda.event()",
+    "f[0] = np.dot(f, f)": "`for` loop",
+    "global N\nN = 5": "one element",
+    'assert t < 9, f"{t}"': "by itself",
+    "a, b = 0, uint64(4)\nwhile a < b:\n    k = (a + b) // 2\n    if x[k]: a = k + 1\n    else: b = k": "unsigned on one",
+    "print(x)": "only numbers",
+    "print(t, end='')": "no options",
+    "a, *b = SAME": "unpack with *",
+    "o[0] = row(m, 1)[0]": "row or a slice",
+    "if t < o.shape: o[0] = 1": "shape[0]",
+    "o[0] = x.shape[1]": "no item 1",
+    "a = (1, 2)\na[0] = t": "can't be changed",
+    "o[0] = x(t)": "square brackets",
+    "o[0] = x[o][0]": "whole array",
+    "total += t": "`total = 0`",
+    "f[0] = f[1] ^ 2": "write **",
+    "if f[0] > 0.0 & t < 4: o[0] = 1": "`and`",
+    "d = 4\nfor k in range(2):\n    o[d] = 1\n    d /= 2": "`d` becomes one at line",
+    "j = 0\nif x[0]: j = uint32(t) + uint32(t)\no[j] = 1": "unsigned on one path",
+    "a = cuda.shared.array(t, int32)": "must be a constant",
+    "a = cuda.local.array(len(x), int32)": "must be a constant",
+    "a = cuda.shared.array(4)": "needs a type",
+    "a = cuda.shared.array(4, float)": "np.float64",
+    "cuda.atomic.add(o[0], 1)": "(array, index, value)",
+    "cuda.atomic.add(o[0], 0, 1)": "apart",
+    "cuda.atomic.add(m, 0, 1)": "tuple of 2",
+    "cuda.atomic.add(cuda.shared.array(4, uint8), 0, 1)": "32- or 64-bit",
 }
 COMPILED = [
     "o[0] = x.sum() + np.sum(x) + sum(x) + max(x) + x.argmax()",
@@ -123,6 +170,12 @@ COMPILED = [
     "plus = lambda a: a + 1\no[0] = plus(1)",
     "k = 4\na = cuda.shared.array((k, 2 * 3), x.dtype)",
     "o[0] = cuda.syncthreads_count(t + 1) + x.dtype.type(1)",
+    "a = [1, 2]\no[0] = 1",
+    "if OFF: return 1",
+    "k = N\nj = k\na = cuda.local.array(j, int32)",
+    "o[0] = same(x)[0] + inlined_row(m, 1)[0]",
+    "f[0] = cuda.fp16.hadd(np.float16(1), np.float16(2))",
+    "cuda.atomic.add(m, (0, x.size / 4), 1)",
 ]
 BEHIND_A_TEST = "if t > 99:\n{}"  # so that no thread runs it
 

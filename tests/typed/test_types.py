@@ -9,7 +9,7 @@ from inferred import compare, read
 from numba import cuda, njit
 from support import DTYPES, GPU, defined_by, kernel_of, pretend_a_card, sampled
 
-from scanedu import trace
+from scanedu import record, trace
 from scanedu.emulator.launching import launch
 from scanedu.exercises.definition import DEFINED
 from scanedu.exercises.exam.examination import solution_kernel
@@ -18,6 +18,7 @@ from scanedu.exercises.samples import Trial
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 BIG = 2**53 + 1  # which a float64 rounds down
+SHORT = 281_475_060_609_096  # a bit for each power of two whose log2 CUDA leaves just below a whole number
 HELPERS = """
 @cuda.jit(device=True)
 def or_a_half(a):
@@ -45,6 +46,11 @@ def or_zero(a):
         ("out[0] = (x[1] if x[0] else or_a_half(x[0])) % 10", 2),
         ("out[0] = or_zero(x[1]) % 10 + 10 * (or_zero(uint64(x[1])) % 10)", 23),
         ("t = cuda.blockDim.x\nif x[0] < 0: t = x[0]\nout[0] = cuda.clz(t)", 63),
+        ("out[0] = x[x.size / 2 :][0] % 10", 3),
+        ("out[0] = isinstance(x[0], int) + 2 * isinstance(x[0], float) + 4 * isinstance(x[0], np.int64)", 5),
+        ("out[0] = isinstance(int32(x[0]), int) + 2 * isinstance(float32(x[0]), float)", 0),
+        ("out[0] = type(x[0])(2.5)", 2),
+        ("for k in range(52): out[0] += (int(math.log2(x[0] << k)) != k) << k", SHORT),
     ],
 )
 def test_where_paths_meet_one_type_holds_both(way, body, expected):
@@ -131,3 +137,11 @@ def test_each_solution(name, monkeypatch):
     function, args = solution_kernel(DEFINED[name]).py_func, DEFINED[name].arguments(Trial(DEFINED[name].lengths[-1]))
     known, unknown = compare(read(function, args).kernel, compiled_for_cuda(function, args))
     assert known and not unknown
+
+
+def test_a_signature_narrows_a_launchs_number():
+    with record():
+        kernel = cuda.jit("void(int64[:], uint8)")(kernel_of("out[0] = k", "out, k").py_func)
+        out = np.zeros(1, np.int64)
+        kernel[1, 1](out, 257)
+    assert out[0] == 1

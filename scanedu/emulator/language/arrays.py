@@ -1,6 +1,7 @@
 """The arrays that an emulated kernel sees: NumPy arrays that check each index and can log each access."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from operator import attrgetter
 from types import SimpleNamespace
 from typing import Any
@@ -14,7 +15,7 @@ from scanedu.emulator.language.built_ins import REDUCTIONS
 from scanedu.emulator.language.values import NO_INPUTS, Cast, Value, check_defined, parts, plain
 from scanedu.emulator.threads.scheduler import LOADS_A_TURN, Grid, current
 from scanedu.typed.expressions import FLOAT_INDEX
-from scanedu.typed.numeric import FromEnd, convert, type_of
+from scanedu.typed.numeric import INT64, FromEnd, convert, type_of
 
 WIDEST_ACCESS = 16  # bytes
 
@@ -121,6 +122,8 @@ class Array:
             return self.data[index]
         except (IndexError, OverflowError, TypeError):
             self._check_kinds(index)
+            with suppress(IndexError, OverflowError, TypeError):
+                return self.data[tuple(map(_with_whole_bounds, _each(index)))]
             raise advice.out_of_bounds(current().here(), self.cell(index), self.title, self.data, self.memory) from None
 
     def update(self, index: Any, old: Any, new: Any, rule: str, operands: tuple) -> None:
@@ -289,6 +292,15 @@ class Record:
 
 def _each(index: Any) -> tuple:
     return index if isinstance(index, tuple) else (index,)
+
+
+def whole(index: Any) -> Any:
+    return index if index is None or isinstance(index, int) else convert(plain(index), INT64)
+
+
+def _with_whole_bounds(index: Any) -> Any:
+    """Numba cuts a float in a slice down to an integer."""
+    return slice(whole(index.start), whole(index.stop), whole(index.step)) if isinstance(index, slice) else index
 
 
 def _written(index: Any) -> str:

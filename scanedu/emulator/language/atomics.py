@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from scanedu.emulator.language.arrays import Array
+from scanedu.emulator.language.arrays import Array, whole
 from scanedu.emulator.language.values import plain
 from scanedu.emulator.threads.scheduler import READY, Turns
 from scanedu.typed.numeric import convert
@@ -22,8 +22,7 @@ def _atomic(name: str, rule: Callable, kinds: str) -> Callable:
         if dtype.itemsize < 4 or dtype.kind not in kinds:
             raise TypeError(f"cuda.atomic.{name} needs 32- or 64-bit {_KINDS[kinds]}, but {array.name} holds {dtype}.")
         yield READY
-        if array.ndim == 1 and not isinstance(index, tuple | int):  # here, and only here, Numba casts a float
-            index = convert(plain(index), np.dtype(np.int64))
+        index = tuple(map(whole, index)) if isinstance(index, tuple) else whole(index)  # here Numba casts a float
         old = array.peek(index)
         if type(old) is np.ndarray:
             raise TypeError(f"An atomic changes one element, so its index must be a tuple of {array.ndim} numbers.")

@@ -11,6 +11,7 @@ from scanedu.emulator.language.arithmetic import BINARY
 from scanedu.emulator.language.values import Cast, apply, parts, plain
 from scanedu.typed.expressions import NO_GENERATORS
 from scanedu.typed.numeric import (
+    BOOL,
     COMPLEXES,
     FLOAT32,
     FLOATS,
@@ -97,6 +98,21 @@ def _sum(values: Iterable, start: Any = 0) -> Any:
     return reduce(BINARY["add"], values, start)
 
 
+def _type(value: Any) -> Any:
+    dtype = type_of(parts(value)[0])
+    return type(value) if dtype is None else Cast(dtype)
+
+
+def _isinstance(value: Any, kinds: Any) -> bool:
+    """To Numba, `int` is int64 and `float` is float64."""
+    if isinstance(kinds, tuple):
+        return any(_isinstance(value, kind) for kind in kinds)
+    pythons: dict[Any, np.dtype] = {_int: INT64, _float: FLOATS[1], _complex: COMPLEXES[1], bool: BOOL}
+    if isinstance(kinds, Cast) or kinds in pythons:
+        return _type(value) == (kinds if isinstance(kinds, Cast) else Cast(pythons[kinds]))
+    return isinstance(value, kinds)
+
+
 def _lacking(*_: Any) -> None:
     """Python's own map and filter would pass over a barrier."""
     raise TypeError(NO_GENERATORS)
@@ -109,6 +125,7 @@ BUILTINS: dict[str, Callable] = {
     "filter": _lacking,
     "float": _float,
     "int": _int,
+    "isinstance": _isinstance,
     "map": _lacking,
     "max": _extreme("max", np.fmax),
     "min": _extreme("min", np.fmin),
@@ -116,6 +133,7 @@ BUILTINS: dict[str, Callable] = {
     "range": _range,
     "round": overloaded("round", _rounded),
     "sum": _sum,
+    "type": _type,
 }
 
 

@@ -3,6 +3,7 @@
 import cmath
 import math
 from collections.abc import Callable
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,7 @@ _INSTEAD: dict[str, Callable] = {
     "rect": lambda r, phi: complex(r * np.cos(phi), r * np.sin(phi)),
     "log": lambda z, *base: np.log(z) / np.log(*base) if base else np.log(z),
 }
+LOG2_OF_E = Fraction("1.442695040888963407359924681001892137")
 _IN_OWN_TYPE = {"ceil", "floor", "trunc", "nextafter"}  # Python's give an int, or a float64's neighbour
 
 
@@ -40,6 +42,13 @@ def _never_raising(module: Any, name: str) -> Callable:
     return getattr(np, name) if name in _IN_OWN_TYPE else function
 
 
+def _log2(number: Any) -> Any:
+    """CUDA's goes by way of the natural logarithm. So log2(8) falls just short of 3, and int() makes that 2."""
+    if number.itemsize < 8 or not 0 < number < math.inf:
+        return np.log2(number)
+    return float(Fraction(math.log(number)) * LOG2_OF_E)
+
+
 def _frexp(value: Any) -> tuple:
     return np.frexp(_float_of(value))
 
@@ -51,6 +60,7 @@ for _module in (math, cmath):
     for _name, _real in vars(_module).items():
         if (_path := f"{_module.__name__}.{_name}") in overloads.FUNCTIONS:
             FUNCTIONS[_real] = overloaded(_path, _never_raising(_module, _name))
+FUNCTIONS[math.log2] = overloaded("math.log2", _log2)
 for _name in REDUCTIONS:
     FUNCTIONS[getattr(np, _name)] = lambda array, name=_name: getattr(array, name)()
 FUNCTIONS[np.round] = lambda value, places=0: np.round(plain(value), places)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from scanedu.emulator.language.arrays import Array
-from scanedu.emulator.language.values import Cast, parts
+from scanedu.emulator.language.values import converted, parts
 from scanedu.emulator.threads.scheduler import Turns, completed
 from scanedu.typed.numeric import rating, type_of
 from scanedu.typed.types import Signature, number_type
@@ -37,7 +37,7 @@ def _cast(value: Any, declaration: Any) -> Any:
     if isinstance(value, Array) and (element := number_type(getattr(declaration, "dtype", None))) is not None:
         return value.view(element)
     dtype = number_type(declaration)
-    return value if dtype is None else Cast(dtype)(value)
+    return value if dtype is None else converted(value, dtype)
 
 
 def _rating(args: Sequence[Any], wanted: Sequence[Any]) -> tuple[int, ...] | None:

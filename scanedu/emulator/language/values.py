@@ -76,9 +76,13 @@ class Cast:
     def __call__(self, value: Any) -> Any:
         if self.is_small and isinstance(number := parts(value)[0], int | np.integer) and current().grid.traced:
             current().grid.launch.narrowed.append((current().site(), convert(number, self.dtype)))
-        if type(value) is Value:
-            return Value(convert(value.number, self.dtype), value.origin, value.inputs)
-        return convert(value, self.dtype)
+        return converted(value, self.dtype)
+
+
+def converted(value: Any, dtype: np.dtype) -> Any:
+    if type(value) is Value:
+        return Value(convert(value.number, dtype), value.origin, value.inputs)
+    return convert(value, dtype)
 
 
 def apply(name: str, function: Callable, earlier: Any, later: Any, identity: Any = None) -> Any:
