@@ -53,4 +53,5 @@ parts:
       - file: book/benchmarks
       - file: book/api
       - file: book/emulator
+      - file: book/any-gpu
       - file: book/sources

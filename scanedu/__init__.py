@@ -21,6 +21,7 @@ from scanedu.primitives.workers.algorithms import ALGORITHMS
 if TYPE_CHECKING:
     from scanedu.devices.anywhere import use_gpu_or_emulator
     from scanedu.emulator.launching import record, trace
+    from scanedu.webgpu.choice import use_device
     from scanedu.widgets.player.animation import animate
 
 __all__ = [
@@ -46,6 +47,7 @@ __all__ = [
     "split",
     "trace",
     "unpack",
+    "use_device",
     "use_gpu_or_emulator",
 ]
 
@@ -54,6 +56,7 @@ _LAZY = {
     "record": "emulator.launching",
     "trace": "emulator.launching",
     "animate": "widgets.player.animation",
+    "use_device": "webgpu.choice",
     "use_gpu_or_emulator": "devices.anywhere",
 }
 

@@ -1,6 +1,7 @@
 // Runs a whole program: the page's own, or one from a link, which is shown and not run until the reader asks.
 
 import { download, html } from "./built/dom.js";
+import { findAdapter } from "./built/gpu.js";
 import { hasProgram, linkTo, packedIn, programIn, scheduleIn } from "./links.js";
 import { noteDownload, reminder } from "./reminder.js";
 import { load } from "./storage.js";
@@ -10,6 +11,9 @@ import { Workbench } from "./workbench.js";
 const HEADINGS = { passed: "Finished.", failed: "Something is wrong." };
 const FROM_A_LINK = "This program came with the link. Read it before you run it. Reset undoes your changes to it. ";
 const DAMAGED = "The link's program is damaged or cut short. Ask for the link again.";
+const NO_WAITING =
+  "This browser can't let Python wait for the GPU, which takes JavaScript Promise Integration. Use Chrome or Edge from " +
+  "version 137, Firefox from 153 or Safari from 27. Or download the program, and use python -m scanedu run.";
 
 // Each link's program has a draft of its own, so opening a link never replaces the reader's work.
 async function chooseProgram(usual) {
@@ -37,6 +41,16 @@ function followTheAddress() {
   });
 }
 
+// What can be told at once is said before Python is fetched.
+async function runOnGpu(bench) {
+  try {
+    await findAdapter();
+  } catch (error) {
+    return bench.say(error.message);
+  }
+  return WebAssembly.Suspending ? bench.go({ onGpu: true }) : bench.say(NO_WAITING);
+}
+
 function addTools(bench, schedule, saveFile) {
   const link = html("input", { type: "text", readonly: "", hidden: "", "aria-label": "The link" });
   const copyLink = async () => {
@@ -45,6 +59,7 @@ function addTools(bench, schedule, saveFile) {
     link.select();
     bench.say(document.execCommand("copy") ? "The link is copied." : "Copy the link from its box.");
   };
+  bench.goButton.after(html("button", { type: "button", onclick: () => runOnGpu(bench) }, "Run on this GPU"));
   bench.buttons.append(
     html("button", { type: "button", onclick: copyLink }, "Copy link"),
     html("button", { type: "button", onclick: saveFile }, "Download"),

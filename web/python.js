@@ -67,10 +67,9 @@ function hear(message) {
   if (!job) return;
   if (typeof message?.printed === "string") job.onPrint(message.printed);
   if (message?.failure) stop(job, `Python broke down (${message.failure}). Try again, or with a smaller input.`);
-  if (message?.reply) {
-    jobs.shift().resolve(message.reply);
-    startNext();
-  }
+  if (message?.reply) jobs.shift().resolve(message.reply);
+  else if (message?.refusal) jobs.shift().reject(new Error(message.refusal));
+  startNext();
 }
 
 function hearOfLoading(message) {

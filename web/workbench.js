@@ -117,7 +117,8 @@ export class Workbench {
     else this.say(loaded < 1 ? "Loading Python…" : "Starting Python…");
   };
 
-  async go() {
+  // `more` joins the request.
+  async go(more = {}) {
     if (this.job) return;
     const { request, seconds, onStart, onPrint = () => {}, onVerdict } = this.options;
     const source = this.editor.text();
@@ -130,7 +131,7 @@ export class Workbench {
     };
     this.say("Waiting for Python…");
     this.prepare();
-    this.job = ask({ ...request(), source }, { onStart: started, onPrint });
+    this.job = ask({ ...request(), ...more, source }, { onStart: started, onPrint });
     this.showBusy(true);
     try {
       const verdict = { ...JSON.parse(await this.job.reply), source };

@@ -1,6 +1,7 @@
-// Loads Python, and then answers each request. It sends {loaded}, {ready}, {printed}, {reply} or {failure}.
+// Loads Python, and then answers each request. It sends {loaded}, {ready}, {printed}, {reply}, {refusal} or {failure}.
 
 import { book } from "./built/book.js";
+import { PageAdapter } from "./built/gpu.js";
 
 const RUNTIME = new URL("runtime/", import.meta.url);
 const PACKAGES = "/lib/page";
@@ -61,12 +62,28 @@ async function start() {
   return replyTo;
 }
 
+// The device lasts for one program, and takes all its buffers with it.
+async function answerOnGpu(replyTo, request) {
+  let gpu;
+  try {
+    gpu = await PageAdapter.open();
+  } catch (error) {
+    return { refusal: error.message };
+  }
+  try {
+    return { reply: await replyTo.callPromising(request, gpu) };
+  } finally {
+    gpu.close();
+  }
+}
+
 try {
   const replyTo = await start();
-  onmessage = ({ data }) => {
+  onmessage = async ({ data }) => {
     output = { bytes: 0, writes: 0, isFull: false, decoder: new TextDecoder() };
     try {
-      postMessage({ reply: replyTo(JSON.stringify(data)) });
+      const request = JSON.stringify(data);
+      postMessage(data.onGpu ? await answerOnGpu(replyTo, request) : { reply: replyTo(request) });
     } catch (error) {
       postMessage({ failure: String(error).trim().split("\n").pop() });
     }

@@ -52,6 +52,7 @@ def write_files(app: Any) -> None:
     built = {
         "book.js": f"export const book = {json.dumps(book)};",
         "dom.js": f"{read('display/dom.js')}\nexport {{ download, html }};",
+        "gpu.js": f"{read('webgpu/adapter.js')}\n{read('webgpu/page.js')}\nexport {{ PageAdapter, findAdapter }};",
         "player.js": definition(animation.PLAYER, animation.FILES),
         "verdict.css": read("exercises/verdict.css"),
         "homework.json": json.dumps(downloads.homework_parts(wheel)),

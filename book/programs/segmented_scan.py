@@ -96,7 +96,7 @@ def main() -> None:
     segmented_scan(x_on_gpu, heads_on_gpu, out_on_gpu)
     end.record()
     end.synchronize()
-    print(f"It takes {start.elapsed_time(end):.3f} ms, with Python's launching.")
+    print(f"It takes {start.elapsed_time(end):.3f} ms, from one event to the other.")
 
 
 if __name__ == "__main__":

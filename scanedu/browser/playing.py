@@ -1,15 +1,20 @@
-"""Runs the playground's program on the emulator."""
+"""Runs the playground's program on the emulator, or on the browser's GPU."""
 
 import sys
 from types import ModuleType
 
 from scanedu.browser.integers import BUILTINS
+from scanedu.emulator.host.streams import synchronize
 from scanedu.emulator.host.tally import Tally
 from scanedu.emulator.launching import emulated
 from scanedu.emulator.traces import Schedule
 from scanedu.exercises.text import Text
 from scanedu.exercises.verdicts import Verdict
+from scanedu.phrases import counted
+from scanedu.webgpu.adapters import Adapter
 from scanedu.widgets.player.animation import animate_anything
+
+NO_HAZARDS_SOUGHT = "Only Run looks for races and bad indices."
 
 
 def play(source: str, seed: int = 0) -> Verdict:
@@ -26,18 +31,38 @@ def play(source: str, seed: int = 0) -> Verdict:
     return Verdict("passed" if ending and not hazards else "failed", sentences, player=player, lines=sorted(lines))
 
 
+def play_on(adapter: Adapter, source: str) -> Verdict:
+    from scanedu.webgpu.device import WebGpu  # only now, so that an exercise does not wait for it
+
+    remarks: list[str] = []
+    device = WebGpu(adapter, remarks.append)
+    with emulated(device):
+        ending = _run_as_main(Text(source))
+    where = f"{counted(device.now.launches, 'launch')} ran on {adapter.facts.name}, through WebGPU."
+    sentences = [*ending.sentences, f"{where} {NO_HAZARDS_SOUGHT}", *remarks]
+    return Verdict(ending.status, sentences, lines=ending.lines)
+
+
 def _run_as_main(text: Text) -> Verdict:
     main = sys.modules["__main__"]
     arguments, sys.argv = sys.argv, ["program.py"]
     sys.modules["__main__"] = program = ModuleType("__main__")
     vars(program)["__builtins__"] = BUILTINS
     try:
-        text.run(vars(program))
+        _run_to_its_end(text, program)
     except SystemExit as end:
-        if end.code:
-            return Verdict("failed", [f"The program ended itself with: {end.code}"])
+        return Verdict("failed", [f"The program ended itself with: {end.code}"])
     except Exception as error:  # whatever the program raises
         return text.blame(error)
     finally:
         sys.modules["__main__"], sys.argv = main, arguments
     return Verdict("passed", [])
+
+
+def _run_to_its_end(text: Text, program: ModuleType) -> None:
+    try:
+        text.run(vars(program))
+    except SystemExit as end:
+        if end.code:
+            raise
+    synchronize()  # a launch that nothing has waited for may yet be refused

@@ -2,21 +2,36 @@
 
 import json
 import sys
+from importlib import import_module
+from typing import Any
 
 from scanedu.browser.freeing import free_in_a_loop
 from scanedu.browser.integers import widen_numpy
 from scanedu.browser.judging import judge
-from scanedu.browser.playing import play
+from scanedu.browser.playing import play, play_on
+from scanedu.exercises.verdicts import Verdict
+from scanedu.webgpu.page import PageAdapter
 
 widen_numpy()
 if sys.platform == "emscripten":
     free_in_a_loop()
 
 
-def reply_to(request: str) -> str:
-    """Both are JSON. A request has a `source`, and either the name of an `exercise` or a `seed`."""
-    asked = json.loads(request)
-    verdict = judge(asked["exercise"], asked["source"]) if "exercise" in asked else play(asked["source"], asked["seed"])
+def _verdict(asked: dict[str, Any], gpu: Any) -> Verdict:
+    if "exercise" in asked:
+        return judge(asked["exercise"], asked["source"])
+    if gpu is None:
+        return play(asked["source"], asked["seed"])
+    ffi = import_module("pyodide.ffi")
+    return play_on(PageAdapter(gpu, ffi.run_sync, ffi.to_js), asked["source"])
+
+
+def reply_to(request: str, gpu: Any = None) -> str:
+    """Both are JSON. A request has a `source`, and either the name of an `exercise` or a `seed`.
+
+    With the browser's half of an adapter, a program runs on that. Python must then be entered by callPromising.
+    """
+    verdict = _verdict(json.loads(request), gpu)
     sys.stdout.flush()
     scene = verdict.player and json.dumps(verdict.player.scene())
     return json.dumps({"status": verdict.status, "body": verdict.body().data, "lines": verdict.lines, "scene": scene})

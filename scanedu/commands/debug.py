@@ -5,17 +5,12 @@ follows PROGRAM is passed on to it, except for --html. To pass that on too, put 
 """
 
 import os
-import runpy
 import sys
-import traceback
 from argparse import REMAINDER, ArgumentParser, Namespace
 from pathlib import Path
 
-from scanedu.emulator.events import Hazard
-from scanedu.emulator.host.tally import Tally
+from scanedu.commands.programs import Reporter, program_in, run_program
 from scanedu.emulator.traces import Schedule, Trace
-
-PACKAGE = Path(__file__).resolve().parents[1]
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -23,19 +18,6 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--seed", type=int, default=0, help="choose another schedule")
     parser.add_argument("--resident", type=int, default=6, metavar="BLOCKS", help="how many are in flight at once")
     parser.add_argument("command", nargs=REMAINDER, metavar="PROGRAM [ARGS]")
-
-
-class Reporter(Tally):
-    """Prints each hazard when it first shows."""
-
-    def on_hazard(self, found: Hazard) -> None:
-        places = dict.fromkeys(f"  {site.code.co_filename}:{site.line}: {site.text}" for site in found.sites)
-        print(f"\nHazard {len(self.hazards)}. {found}", *places, sep="\n", flush=True)
-
-    def note(self, remark: str) -> None:
-        if remark not in self.notes:
-            print(f"\n{remark}", flush=True)
-        super().note(remark)
 
 
 def run(options: Namespace) -> None:
@@ -51,7 +33,7 @@ def run(options: Namespace) -> None:
     os.environ["SCANEDU_DEVICE"] = "emulator"
     reporter = Reporter(Schedule(options.seed, options.resident))
     watch(reporter)
-    status = _run_program(program, arguments)
+    status = run_program(program, arguments)
     print(f"\n{reporter.summary()}")
     if page and reporter.worth_showing.events:
         _save(reporter.worth_showing, program, page)
@@ -62,37 +44,12 @@ def run(options: Namespace) -> None:
 
 def _split(options: Namespace) -> tuple[Path, list[str]]:
     """The program and its arguments. People put --html at the end, so it is looked for there too."""
-    if not options.command:
-        raise ValueError("Name the program to run: python -m scanedu debug PROGRAM.py")
-    program, *words = options.command
-    if not Path(program).is_file():
-        raise ValueError(f"There is no file {program}.")
+    program, words = program_in(options.command, "debug"), options.command[1:]
     end = words.index("--") if "--" in words else len(words)
     ours = ArgumentParser(prog="python -m scanedu debug", add_help=False, allow_abbrev=False)
     ours.add_argument("--html", type=Path, metavar="FILE", default=options.html)
     _, theirs = ours.parse_known_args(words[:end], options)
-    return Path(program), theirs + words[end + 1 :]
-
-
-def _run_program(program: Path, arguments: list[str]) -> str | int | None:
-    """As `python PROGRAM` would. Returns its exit status."""
-    sys.argv = [str(program), *arguments]
-    sys.path.insert(0, str(program.resolve().parent))
-    try:
-        runpy.run_path(str(program), run_name="__main__")
-    except SystemExit as end:
-        return end.code
-    except Exception as error:  # whatever the program raises
-        sys.stdout.flush()
-        report = traceback.TracebackException.from_exception(error)
-        report.stack[:] = [frame for frame in report.stack if not _is_ours(frame.filename)]
-        print("".join(report.format()), end="", file=sys.stderr)
-        return 1
-    return 0
-
-
-def _is_ours(filename: str) -> bool:
-    return "runpy" in Path(filename).stem or PACKAGE in Path(filename).resolve().parents
+    return program, theirs + words[end + 1 :]
 
 
 def _save(run: Trace, program: Path, page: Path) -> None:

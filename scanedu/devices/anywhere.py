@@ -15,7 +15,7 @@ class HazardWarning(RuntimeWarning):
     """Something that would go wrong on a GPU."""
 
 
-class _Warner(Watcher):
+class Warner(Watcher):
     """Says each thing once each time that a cell is run, however many launches have it."""
 
     def __init__(self) -> None:
@@ -52,5 +52,5 @@ def use_gpu_or_emulator() -> str:
     """
     if not why_no_gpu():
         return "gpu"
-    watch(_Warner())
+    watch(Warner())
     return "emulator"

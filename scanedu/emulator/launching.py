@@ -16,6 +16,7 @@ from scanedu.emulator.hazards import advice
 from scanedu.emulator.host.arguments import argument, shapes
 from scanedu.emulator.host.device_arrays import check_contiguous
 from scanedu.emulator.host.diversion import divert
+from scanedu.emulator.host.elsewhere import elsewhere
 from scanedu.emulator.host.tally import Watcher, watchers
 from scanedu.emulator.host.transfers import note_transfer
 from scanedu.emulator.language.arrays import Array
@@ -28,6 +29,8 @@ from scanedu.emulator.threads.scheduler import KERNEL_MARK, Grid
 from scanedu.emulator.traces import Launch, Schedule, Trace, recording
 from scanedu.typed.reading import Lookup
 from scanedu.typed.types import declared
+
+MOST_BLOCKS = 2**22
 
 
 def trace(
@@ -116,6 +119,8 @@ def _diverted_launch(kernel: Any, blocks: Any, threads: Any, *args: Any, shared_
         if type(array) is np.ndarray:
             check_contiguous(array)
             note_transfer("both", array)
+    if other := elsewhere():
+        return other.launch(kernel, blocks, threads, args, shared_bytes)
     frozen = Frozen(kernel.py_func, args)
     start = partial(launch, kernel, blocks, threads, *args, shared_bytes=shared_bytes, frozen=frozen)
     if recording.get() is not None:
@@ -139,6 +144,8 @@ def launch(
         raise TypeError(f"Only a function decorated with @cuda.jit can be launched, not {kernel!r}.")
     function, options = kernel.py_func, getattr(kernel, "targetoptions", {})
     shape, block_shape = shapes(blocks, threads)
+    if math.prod(shape) > MOST_BLOCKS:
+        raise ValueError(f"The emulator runs at most 2^22 blocks, not {math.prod(shape):,}. Use a smaller input.")
     _check(function, args, options, math.prod(block_shape), shared_bytes)
 
     run = recording.get() or Trace(Schedule())

@@ -86,6 +86,7 @@ class Reading(Expressions):
     def __init__(self, program: Program, function: FunctionType, args: tuple[Type, ...]) -> None:
         super().__init__(function.__code__)
         self.program, self.function, self.args = program, function, args
+        self.tree: ast.FunctionDef | None = None  # unless it is beyond us
         self.result: Type = UNKNOWN
         self.refusal: Refusal | None = None
         self.callees: dict[Place, Reading] = {}
@@ -101,6 +102,7 @@ class Reading(Expressions):
         if not found or len(parameters) != len(self.args) or self.code.co_flags & inspect.CO_VARARGS:
             return
         tree, self._definitions = found
+        self.tree = tree
         self._names_read = {each.id for each in ast.walk(tree) if isinstance(each, ast.Name) and _is_read(each)}
         self.variables, self.is_sure = {}, not may_allocate()
         for name, kind in zip(parameters, self.args, strict=True):

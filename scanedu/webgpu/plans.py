@@ -7,15 +7,12 @@ import numpy as np
 
 from scanedu.devices.base import Array, Device, Kernel, Size
 from scanedu.devices.host import Host
-from scanedu.emulator.events import Site
-from scanedu.kernels.sizes import pieces
-from scanedu.source import definition_of
-from scanedu.webgpu.obstacles import check_for_obstacles
-from scanedu.webgpu.shaders import Buffer, Shader, translate
-from scanedu.webgpu.values import Unsupported, check_elements, type_of
+from scanedu.webgpu.launches import describe
+from scanedu.webgpu.target import Target, Unsupported, Warps
+from scanedu.webgpu.translate.shaders import FAULTS, translate
 
-MOST_THREADS = 256  # in a block. More is allowed only on some GPUs
-MOST_BLOCKS = 65_535  # in each dimension of a grid
+ANY_BROWSER = Target(warps=Warps.REFUSED)  # through shared memory, a warp's time would mislead
+FROM_THE_HOST = -1  # in place of a buffer's number
 
 
 class Recorder(Host, Device):
@@ -23,11 +20,10 @@ class Recorder(Host, Device):
 
     name = "webgpu"
 
-    def __init__(self, shaders: list[Shader]) -> None:
+    def __init__(self, shaders: list[dict[str, Any]]) -> None:
         super().__init__()
         self.shaders = shaders
         self.buffers: list[np.ndarray] = []
-        self.checked: set[Kernel] = set()
         self.steps: list[dict[str, Any]] = []
 
     def empty(self, size: Size, dtype: Any) -> Array:
@@ -39,58 +35,41 @@ class Recorder(Host, Device):
         return host
 
     def clear(self, array: Array) -> None:
-        buffer, offset = self.locate(array)
-        self.steps.append({"clear": buffer, "offset": offset, "size": array.size})
+        buffer, start = self.locate(array)
+        offset = start // array.itemsize * _words_in(array.dtype)
+        self.steps.append({"clear": buffer, "offset": offset, "size": array.size * _words_in(array.dtype)})
 
     def launch(self, kernel: Kernel, blocks: int, threads: int, *args: Any) -> None:
-        if kernel not in self.checked:
-            check_for_obstacles(kernel.py_func)
-            self.checked.add(kernel)
-        try:
-            self.steps.append(self._step(kernel, blocks, threads, args))
-        except Unsupported as error:
-            definition = definition_of(kernel.py_func.__code__)
-            if definition and not error.place:
-                error.place = Site(kernel.py_func.__code__, definition.args.args[0].lineno)
-            raise
-
-    def _step(self, kernel: Kernel, blocks: int, threads: int, args: tuple) -> dict[str, Any]:
-        bound: list[int] = []  # WebGPU takes each buffer once and whole, so an array's offset travels as a word
-        kinds: list[Buffer | str] = []
-        words = [blocks]
-        for arg in args:
-            if isinstance(arg, np.ndarray):
-                buffer, offset = self.locate(arg)
-                if buffer not in bound:
-                    bound.append(buffer)
-                kinds.append(Buffer(1 + bound.index(buffer), check_elements(arg.dtype), arg.ndim))
-                words += [offset, *arg.shape]
-            else:
-                kinds.append(type_of(arg))
-                words.append(int(arg))
-        shader = translate(kernel, threads, tuple(kinds))
-        if threads > MOST_THREADS:
-            raise Unsupported(f"it has blocks of {threads} threads, and WebGPU promises only {MOST_THREADS}")
-        if shader not in self.shaders:
-            self.shaders.append(shader)
-        rows = pieces(blocks, MOST_BLOCKS)
-        grid = [pieces(blocks, rows), rows]
-        return {"shader": self.shaders.index(shader), "grid": grid, "buffers": bound, "words": words}
+        form, grid, given, words = describe(kernel, (blocks, 1, 1), (threads, 1, 1), args, self.locate, is_packed=False)
+        shader = translate(kernel, form, ANY_BROWSER)
+        if FROM_THE_HOST in given:
+            raise Unsupported("it is given an array from the host")
+        if (text := {"code": shader.code, "writes": shader.writes}) not in self.shaders:
+            self.shaders.append(text)
+        buffers = [
+            self.locate(self.scratch("faults", 1, np.int32))[0] if k == FAULTS else given[k] for k in shader.buffers
+        ]
+        self.steps.append({"shader": self.shaders.index(text), "grid": grid, "buffers": buffers, "words": [0, *words]})
 
     def locate(self, array: np.ndarray) -> tuple[int, int]:
-        """The number of its buffer, and how many elements into that it starts."""
+        """The number of its buffer, and how many of the host's bytes into that it starts."""
         owner = array if array.base is None else array.base
-        numbers = [k for k, buffer in enumerate(self.buffers) if buffer is owner]
-        if not numbers or not array.flags.c_contiguous:
-            raise Unsupported("it is given a strided array, or one from the host")
-        start = self.buffers[numbers[0]].ctypes.data
-        return numbers[0], (array.ctypes.data - start) // array.itemsize
+        for number, buffer in enumerate(self.buffers):
+            if buffer is owner:
+                return number, array.ctypes.data - buffer.ctypes.data
+        return FROM_THE_HOST, 0
 
 
-def plan(launcher: Callable, lengths: Sequence[int], shaders: list[Shader]) -> dict[str, Any]:
+def _words_in(dtype: np.dtype) -> int:
+    """A flag has a whole word, so that storing one takes no atomic."""
+    return max(dtype.itemsize // 4, 1)
+
+
+def plan(launcher: Callable, lengths: Sequence[int], shaders: list[dict[str, Any]]) -> dict[str, Any]:
     """Of launcher(device, *arrays), for int32 arrays of those lengths. New shaders are added to the list."""
     device = Recorder(shaders)
     arrays = [device.empty(length, np.int32) for length in lengths]
     returned = launcher(device, *arrays)
     result, _ = device.locate(returned if device.holds(returned) else arrays[-1])
-    return {"buffers": [buffer.size for buffer in device.buffers], "steps": device.steps, "result": result}
+    words = [buffer.size * _words_in(buffer.dtype) for buffer in device.buffers]
+    return {"buffers": words, "steps": device.steps, "result": result}

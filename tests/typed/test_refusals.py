@@ -121,7 +121,7 @@ REFUSED = {
     "f[0] = np.dot(f, f)": "`for` loop",
     "global N\nN = 5": "one element",
     'assert t < 9, f"{t}"': "by itself",
-    "a, b = 0, uint64(4)\nwhile a < b:\n    k = (a + b) // 2\n    if x[k]: a = k + 1\n    else: b = k": "unsigned on one",
+    "a, b = 0, uint64(4)\nwhile a < b:\n    k = (a + b) // 2\n    if x[k]: a = k + 1\n    else: b = k": "unsigned",
     "print(x)": "only numbers",
     "print(t, end='')": "no options",
     "a, *b = SAME": "unpack with *",

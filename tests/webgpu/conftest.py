@@ -1,11 +1,16 @@
 import json
 
 import pytest
+from page_adapter import in_page
 from support import offline_page
 
 from scanedu.display.elements import read
+from scanedu.emulator.launching import emulated
+from scanedu.webgpu.adapters import AdapterError
+from scanedu.webgpu.choice import native_adapter
+from scanedu.webgpu.device import WebGpu
 
-SCRIPTS = "experiments/inputs", "in_page/adapter", "in_page/replay", "in_page/sweep"
+SCRIPTS = "webgpu/adapter", "timing/experiments/inputs", "timing/in_page/replay", "timing/in_page/sweep"
 RUN_ALL = """async ({ scene, given }) => {
   const { device } = await openGpu();
   const pipelineOf = makeCompiler(device, scene.shaders);
@@ -28,10 +33,34 @@ RUN_ALL = """async ({ scene, given }) => {
 def replay(browser, tmp_path_factory):
     """Runs each plan of a scene once. For each it gives the inputs, whether the page finds it right, and the result."""
     path = tmp_path_factory.mktemp("webgpu") / "page.html"
-    scripts = "\n".join(read(f"timing/{name}.js") for name in SCRIPTS)
+    scripts = "\n".join(read(f"{name}.js") for name in SCRIPTS)
     path.write_text(f"<meta charset=utf-8><script>{scripts}</script>", encoding="utf-8")
     with offline_page(browser) as page:
         page.goto(path.as_uri())
         yield lambda scene, *given: json.loads(
             page.evaluate(RUN_ALL, json.loads(json.dumps({"scene": scene, "given": given})))
         )
+
+
+@pytest.fixture(scope="module", params=["wgpu", pytest.param("Chromium", marks=pytest.mark.browser)])
+def adapter(request, tmp_path_factory):
+    """The two have different compilers, and Chromium's is the stricter about barriers."""
+    if request.param == "Chromium":
+        with offline_page(request.getfixturevalue("browser")) as page:
+            yield in_page(page, tmp_path_factory.mktemp("adapter"))
+        return
+    try:
+        found = native_adapter()
+    except AdapterError as error:
+        pytest.skip(str(error))
+    yield found
+
+
+@pytest.fixture
+def device(adapter):
+    """Takes the test's launches, but for those that it traces. What it has said is in `remarks`."""
+    remarks = []
+    device = WebGpu(adapter, remarks.append)
+    device.remarks = remarks
+    with emulated(device):
+        yield device

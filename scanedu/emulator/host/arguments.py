@@ -10,14 +10,14 @@ from typing import Any
 import numpy as np
 from numba import cuda
 
-from scanedu.emulator.host.device_arrays import cells_of, device_array_like
+from scanedu.emulator.host.device_arrays import DeviceArray, cells_of, fresh_like
+from scanedu.emulator.host.elsewhere import fetched, send
 from scanedu.emulator.language.arrays import Array, Record
 from scanedu.emulator.threads.scheduler import Dim3, Grid, coordinates
 from scanedu.emulator.traces import Trace
 from scanedu.typed.numeric import HIGHEST, constant
 
 MOST_THREADS = 1024  # in a block
-MOST_BLOCKS = 2**22  # for the emulator
 LONGEST = {"threads": (1024, 1024, 64), "blocks": (2**31 - 1, 65_535, 65_535)}  # along x, y and z
 
 
@@ -25,8 +25,6 @@ def shapes(blocks: Any, threads: Any) -> tuple[Dim3, Dim3]:
     shape, block_shape = _shape(blocks, "blocks"), _shape(threads, "threads")
     if math.prod(block_shape) > MOST_THREADS:
         raise ValueError(f"A block has at most {MOST_THREADS} threads, not {math.prod(block_shape)}. Use more blocks.")
-    if math.prod(shape) > MOST_BLOCKS:
-        raise ValueError(f"The emulator runs at most 2^22 blocks, not {math.prod(shape):,}. Use a smaller input.")
     for what, lengths in [("blocks", shape), ("threads", block_shape)]:
         for axis, length, longest in zip("xyz", lengths, LONGEST[what], strict=True):
             if length > longest:
@@ -74,6 +72,8 @@ def _data(value: Any, name: str, afterwards: ExitStack) -> np.ndarray:
     """The host's memory that stands for the argument."""
     if hasattr(value, "to_device") and type(value).__name__ in ("In", "Out", "InOut"):
         return _hinted(type(value).__name__, _data(value.value, name, afterwards), afterwards)
+    if type(value) is DeviceArray:
+        afterwards.callback(send, fetched(value.cells))
     value = cells_of(value)
     if isinstance(value, np.ndarray) or _is_record(value):
         return np.asarray(value)
@@ -88,7 +88,7 @@ def _data(value: Any, name: str, afterwards: ExitStack) -> np.ndarray:
 def _hinted(hint: str, data: np.ndarray, afterwards: ExitStack) -> np.ndarray:
     """cuda.In(x) is not copied back, and cuda.Out(x) is not copied there."""
     if hint == "Out":
-        fresh = device_array_like(data).cells
+        fresh = fresh_like(data)
         afterwards.callback(np.copyto, data, fresh)
         return fresh
     return data.copy() if hint == "In" else data

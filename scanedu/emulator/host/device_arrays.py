@@ -1,6 +1,7 @@
 """The emulator's device arrays, and the functions of numba.cuda that make them."""
 
 import math
+from collections.abc import Callable
 from operator import attrgetter
 from typing import Any
 
@@ -8,6 +9,7 @@ import numba
 import numpy as np
 
 from scanedu.emulator.host.allocation import allocate, mark_written
+from scanedu.emulator.host.elsewhere import elsewhere, fetched, send
 from scanedu.emulator.host.transfers import note_transfer, note_unwritten
 
 MEMORY_BYTES = 2**32  # the most that one array may have
@@ -21,7 +23,7 @@ class _OnDevice:
     __cuda_ndarray__ = True
 
     def copy_to_host(self, ary: Any = None, stream: Any = 0) -> Any:
-        note_transfer("down", self.cells)
+        note_transfer("down", fetched(self.cells))
         note_unwritten(self.cells)
         if ary is None:
             copy = np.array(self.cells)
@@ -31,21 +33,32 @@ class _OnDevice:
         return ary
 
     def copy_to_device(self, ary: Any, stream: Any = 0) -> None:
-        source = np.asarray(cells_of(ary))
+        source = np.asarray(up_to_date(ary))
         _check_alike(self.cells, source)
         self[...] = source.reshape(self.cells.shape)
 
     def __setitem__(self, index: Any, value: Any) -> None:
-        self.cells[index] = cells_of(value)
+        part = self._part(index)
+        part[...] = up_to_date(value)
+        send(part)
         mark_written(self.cells, index)
-        note_transfer("up", self.cells[index])
+        note_transfer("up", part)
 
     def __getitem__(self, index: Any) -> Any:
         part = self.cells[index]
         if not np.isscalar(part):
-            return self._like(part)
+            return self._like(self._part(index))
+        part = fetched(self._part(index))[()]
         note_transfer("down", part)
         return part
+
+    def _part(self, index: Any) -> np.ndarray:
+        """A view, even of one element."""
+        indices = index if isinstance(index, tuple) else (index,)
+        if any(np.ndim(each) for each in indices):
+            raise TypeError("A device array takes only integers and slices as indices. Fetch it with copy_to_host().")
+        is_a_view = isinstance(index, str) or any(each is ... for each in indices)
+        return self.cells[index if is_a_view else (*indices, ...)]
 
     def _like(self, cells: np.ndarray) -> Any:
         return DeviceArray(cells)
@@ -127,7 +140,7 @@ class DeviceArray(_OnDevice):
 
     def transpose(self, axes: Any = None) -> "DeviceArray":
         """Numba's makes a copy."""
-        return DeviceArray(self.cells.transpose(axes).copy())
+        return _placed(fetched(self.cells).transpose(axes).copy())
 
 
 class ManagedArray(_OnDevice, np.ndarray):
@@ -144,6 +157,20 @@ def cells_of(thing: Any) -> Any:
     return thing.cells if isinstance(thing, _OnDevice) else thing
 
 
+def up_to_date(thing: Any) -> Any:
+    """The same, for the host to read."""
+    return fetched(thing.cells) if isinstance(thing, _OnDevice) else thing
+
+
+def _placed(cells: np.ndarray, is_fresh: bool = False) -> DeviceArray:
+    """A new array, on whichever device takes the launches."""
+    if other := elsewhere():
+        other.keep(cells)
+        if not is_fresh:
+            send(cells)
+    return DeviceArray(cells)
+
+
 def _check_alike(on_device: np.ndarray, other: np.ndarray) -> None:
     """A copy moves bytes. It neither casts nor broadcasts."""
     if on_device.dtype != other.dtype:
@@ -152,42 +179,46 @@ def _check_alike(on_device: np.ndarray, other: np.ndarray) -> None:
         raise ValueError(f"A copy needs the same shape on both sides, not {on_device.shape} and {other.shape}.")
 
 
-def device_array(
-    shape: Any, dtype: Any = float, strides: Any = None, order: str = "C", *_: Any, **__: Any
-) -> DeviceArray:
+def _fresh(shape: Any, dtype: Any = float, strides: Any = None, order: str = "C", *_: Any, **__: Any) -> np.ndarray:
     """The other arguments, such as the stream, make no difference here."""
     lengths = (shape,) if np.isscalar(shape) else tuple(shape)
     size = math.prod(map(int, lengths)) * np.dtype(dtype).itemsize
     if size > MEMORY_BYTES:
-        raise ValueError(
-            f"An array on the emulator may have {MEMORY_BYTES:,} bytes, not {size:,}. Use a smaller input."
-        )
+        raise ValueError(f"An array here may have {MEMORY_BYTES:,} bytes, not {size:,}. Use a smaller input.")
+    make: Callable = np.empty if elsewhere() else allocate
     if strides is None:
-        return DeviceArray(allocate(lengths, dtype, order))
+        return make(lengths, dtype, order)
     span = sum((length - 1) * stride for length, stride in zip(lengths, strides, strict=True))
-    memory = allocate(span // np.dtype(dtype).itemsize + 1, dtype)
-    return DeviceArray(np.ndarray(lengths, dtype, memory, 0, strides))
+    return np.ndarray(lengths, dtype, make(span // np.dtype(dtype).itemsize + 1, dtype), 0, strides)
+
+
+def fresh_like(ary: Any) -> np.ndarray:
+    by_columns = ary.ndim > 1 and 0 < abs(ary.strides[0]) < abs(ary.strides[-1])
+    return _fresh(ary.shape, ary.dtype, order="F" if by_columns else "C")
+
+
+def device_array(*args: Any, **options: Any) -> DeviceArray:
+    return _placed(_fresh(*args, **options), is_fresh=True)
 
 
 def device_array_like(ary: Any, *_: Any, **__: Any) -> DeviceArray:
-    by_columns = ary.ndim > 1 and 0 < abs(ary.strides[0]) < abs(ary.strides[-1])
-    return device_array(ary.shape, ary.dtype, order="F" if by_columns else "C")
+    return _placed(fresh_like(ary), is_fresh=True)
 
 
 def pinned_array(shape: Any, dtype: Any = float, strides: Any = None, order: str = "C") -> np.ndarray:
-    return np.array(device_array(shape, dtype, strides, order).cells)
+    return np.array(_fresh(shape, dtype, strides, order))
 
 
 def pinned_array_like(ary: Any) -> np.ndarray:
-    return np.array(device_array_like(ary).cells)
+    return np.array(fresh_like(ary))
 
 
 def managed_array(*args: Any, **options: Any) -> ManagedArray:
-    return device_array(*args, **options).cells.view(ManagedArray)
+    return _fresh(*args, **options).view(ManagedArray)
 
 
 def managed_array_like(ary: Any, *_: Any, **__: Any) -> ManagedArray:
-    return device_array_like(ary).cells.view(ManagedArray)
+    return fresh_like(ary).view(ManagedArray)
 
 
 def check_contiguous(host: np.ndarray) -> None:
@@ -203,7 +234,7 @@ def to_device(obj: Any, stream: Any = 0, copy: bool = True, to: Any = None) -> A
     if to is None:
         if not copy:
             return device_array_like(host)
-        to = DeviceArray(np.array(host))
+        to = _placed(np.array(host))
         note_transfer("up", to.cells)
         return to
     if copy:

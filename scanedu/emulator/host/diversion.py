@@ -76,7 +76,7 @@ class _Cards:
     """cuda.gpus, which is no function to patch."""
 
     def __init__(self, real: Any) -> None:
-        self._chosen = lambda: streams.Cards([streams.CARD]) if is_diverted() else real
+        self._chosen = lambda: streams.Cards([streams.select_device()]) if is_diverted() else real
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._chosen(), name)

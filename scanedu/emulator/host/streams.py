@@ -1,4 +1,4 @@
-"""The rest of numba.cuda's host side: streams, events and the device. Here all work is done at once, and in order."""
+"""The rest of numba.cuda's host side: streams, events and the device. All work is done in order."""
 
 import math
 import warnings
@@ -11,6 +11,7 @@ import numpy as np
 from scanedu.emulator.events import WARP
 from scanedu.emulator.host import arguments, device_arrays
 from scanedu.emulator.host.device_arrays import ManagedArray
+from scanedu.emulator.host.elsewhere import Moment, elsewhere
 from scanedu.emulator.language import declaring
 
 
@@ -18,25 +19,46 @@ def nothing(*_: Any, **__: Any) -> None:
     return None
 
 
+def synchronize(*_: Any) -> None:
+    """The emulator has done its work already."""
+    if other := elsewhere():
+        other.wait()
+
+
 class Stream:
-    synchronize = nothing
+    synchronize = synchronize
 
     @contextmanager
     def auto_synchronize(self) -> Iterator["Stream"]:
         yield self
+        synchronize()
 
     def add_callback(self, callback: Callable, arg: Any = None) -> None:
+        synchronize()
         callback(self, 0, arg)
 
 
 class Event:
-    record = wait = synchronize = nothing
+    moment: Moment | None = None
+    wait = synchronize = nothing
+
+    def record(self, stream: Any = 0) -> None:
+        if other := elsewhere():
+            other.wait()
+            self.moment = other.now
 
     def query(self) -> bool:
         return True
 
     def elapsed_time(self, evtend: "Event") -> float:
-        message = "The emulator has no GPU time to give, so the time between two events is NaN."
+        if other := elsewhere():
+            if not (self.moment and evtend.moment):
+                raise ValueError("Call record() on both events before asking for the time between them.")
+            return other.between(self.moment, evtend.moment)
+        message = (
+            "The emulator has no GPU time to give, so the time between two events is NaN. "
+            "For a real one, press Run on this GPU in the playground, or use python -m scanedu run."
+        )
         warnings.warn(message, RuntimeWarning, stacklevel=2)
         return math.nan
 
@@ -69,7 +91,15 @@ class Card(nullcontext):
     MULTIPROCESSOR_COUNT, MAX_THREADS_PER_MULTIPROCESSOR, MAX_THREADS_PER_MULTI_PROCESSOR = 6, 1024, 1024
     MAX_REGISTERS_PER_BLOCK, COMPUTE_CAPABILITY_MAJOR, COMPUTE_CAPABILITY_MINOR = 2**16, 7, 5
     supports_float16, supports_bfloat16 = True, False
-    synchronize = reset = nothing
+    synchronize, reset = synchronize, nothing
+
+    @classmethod
+    def like(cls, name: str, most_threads: int, shared_bytes: int) -> "Card":
+        """For another device, which tells no more than that."""
+        card = cls()
+        card.name, card.MAX_SHARED_MEMORY_PER_BLOCK = _Name(name), shared_bytes
+        card.MAX_THREADS_PER_BLOCK = card.MAX_BLOCK_DIM_X = card.MAX_BLOCK_DIM_Y = most_threads
+        return card
 
     @property
     def device(self) -> "Card":
@@ -79,7 +109,7 @@ class Card(nullcontext):
         return MemoryInfo(device_arrays.MEMORY_BYTES, device_arrays.MEMORY_BYTES)
 
     def __getattr__(self, name: str) -> Any:
-        raise AttributeError(f"The emulator is no real card, and has no {name}.")
+        raise AttributeError(f"This device is no real CUDA card, and has no {name}.")
 
     def __repr__(self) -> str:
         return f"<CUDA device 0 '{self.name}'>"
@@ -89,17 +119,17 @@ CARD = Card()
 
 
 class Cards(list):
-    current = CARD
+    current = property(lambda self: self[0])
 
 
 def select_device(device_id: int = 0) -> Card:
     if device_id != 0:
-        raise IndexError(f"The emulator has one device, number 0, and no device {device_id}.")
-    return CARD
+        raise IndexError(f"There is one device here, number 0, and no device {device_id}.")
+    return other.card if (other := elsewhere()) else CARD
 
 
 def detect() -> bool:
-    print(f"Found 1 CUDA device: {CARD.name}")
+    print(f"Found 1 CUDA device: {select_device().name}")
     return True
 
 
@@ -125,9 +155,10 @@ STAND_INS: dict[str, Callable] = {
     "event": lambda timing=True: Event(),
     "event_elapsed_time": Event.elapsed_time,
     **dict.fromkeys(["select_device", "get_current_device", "current_context"], select_device),
-    "list_devices": lambda: Cards([CARD]),
+    "list_devices": lambda: Cards([select_device()]),
     "detect": detect,
     **dict.fromkeys(["is_available", "is_supported_version"], lambda: True),
     **dict.fromkeys(["pinned", "defer_cleanup", "profiling"], lambda *_: nullcontext()),
-    **dict.fromkeys(["synchronize", "close", "cuda_error", "profile_start", "profile_stop"], nothing),
+    "synchronize": synchronize,
+    **dict.fromkeys(["close", "cuda_error", "profile_start", "profile_stop"], nothing),
 }

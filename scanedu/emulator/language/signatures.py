@@ -34,7 +34,10 @@ def held_to(signatures: list[Signature], function: Callable, name: str) -> Calla
 
 
 def _cast(value: Any, declaration: Any) -> Any:
-    if isinstance(value, Array) and (element := number_type(getattr(declaration, "dtype", None))) is not None:
+    if (
+        isinstance(value, Array | np.ndarray)
+        and (element := number_type(getattr(declaration, "dtype", None))) is not None
+    ):
         return value.view(element)
     dtype = number_type(declaration)
     return value if dtype is None else converted(value, dtype)
@@ -56,11 +59,16 @@ def _rating(args: Sequence[Any], wanted: Sequence[Any]) -> tuple[int, ...] | Non
 
 
 def _array_fits(value: Any, declaration: Any) -> bool:
-    if not isinstance(value, Array) or value.ndim != declaration.ndim:
+    data = _data_of(value)
+    if data is None or data.ndim != declaration.ndim:
         return False
     element = number_type(declaration.dtype)
-    laid_out = declaration.layout == "A" or value.data.flags[declaration.layout]
-    return laid_out and (element is None or _but_for_sign(element) == _but_for_sign(value.data.dtype))
+    laid_out = declaration.layout == "A" or data.flags[declaration.layout]
+    return laid_out and (element is None or _but_for_sign(element) == _but_for_sign(data.dtype))
+
+
+def _data_of(value: Any) -> np.ndarray | None:
+    return value.data if isinstance(value, Array) else value if isinstance(value, np.ndarray) else None
 
 
 def _but_for_sign(dtype: np.dtype) -> tuple[str, int]:
@@ -69,7 +77,7 @@ def _but_for_sign(dtype: np.dtype) -> tuple[str, int]:
 
 
 def _described(value: Any) -> str:
-    if isinstance(value, Array):
-        return f"a {value.ndim}-D array of {value.data.dtype}"
+    if (data := _data_of(value)) is not None:
+        return f"a {data.ndim}-D array of {data.dtype}"
     dtype = type_of(parts(value)[0])
     return type(value).__name__ if dtype is None else str(dtype)

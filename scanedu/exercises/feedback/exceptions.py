@@ -7,14 +7,18 @@ from typing import Any
 
 from scanedu.emulator.events import Site
 from scanedu.typed.types import Refusal
+from scanedu.webgpu.adapters import AdapterError
+from scanedu.webgpu.target import Unsupported
 
 CUDA_NAMES = ("threadIdx", "blockIdx", "blockDim", "gridDim", "grid", "laneid", "syncthreads", "threadfence", "atomic")
 
 
 def blame(error: BaseException, own_file: str, outside: str, circumstance: str = "") -> tuple[str, list[int]]:
     """A sentence on where it was raised and why, and the reader's line, if any. With none, it starts with `outside`."""
-    if isinstance(error, Refusal):
+    if isinstance(error, Refusal | Unsupported) and error.site:
         return str(error), [error.site.line] if error.site.code.co_filename == own_file else []
+    if isinstance(error, AdapterError):
+        return str(error), []
     sites = [Site(frame.f_code, line) for frame, line in walk_tb(error.__traceback__)]
     own = [site for site in sites if site.code.co_filename == own_file][-1:]
     where = getattr(error, "whereabouts", f"At {own[0]}" if own else outside)

@@ -10,6 +10,7 @@ import numpy as np
 from scanedu.devices.base import OutOfMemory
 from scanedu.devices.streams import Arguments, Returned, in_stream_order
 from scanedu.emulator.host.device_arrays import DeviceArray, cells_of
+from scanedu.emulator.host.elsewhere import fetched, send
 
 
 @contextmanager
@@ -35,7 +36,7 @@ def _seeing_through_emulated_arrays(function: Callable) -> Callable:
 
         def opened(thing: Any) -> Any:
             if type(thing) is DeviceArray:
-                given[id(thing.cells)] = thing
+                given[id(fetched(thing.cells))] = thing
             return tuple(map(opened, thing)) if type(thing) is tuple else cells_of(thing)
 
         def closed(thing: Any) -> Any:
@@ -44,6 +45,8 @@ def _seeing_through_emulated_arrays(function: Callable) -> Callable:
             return tuple(map(closed, thing)) if type(thing) is tuple else thing
 
         result = function(*map(opened, args), **{name: opened(value) for name, value in options.items()})
+        for array in given.values():  # any of them may have been an output
+            send(array.cells)
         return closed(result) if given else result
 
     return call

@@ -30,7 +30,6 @@ function makePanel(scene) {
 
   async function measure(own) {
     const gpu = await openGpu();
-    if (!gpu) return NO_WEBGPU;
     const results = { points: [], tooSlow: [], host: null };
     const changed = () => {
       status.textContent = `Timing… ${results.points.at(-1).n.toLocaleString("en")} elements so far.`;
@@ -56,7 +55,7 @@ function makePanel(scene) {
     status.textContent = "Compiling…";
     earlier?.controller.abort(new Error("Stopped, as another timing began."));
     await earlier?.ended;
-    status.textContent = await measure(own).catch((error) => `The GPU could not be opened: ${error.message}`);
+    status.textContent = await measure(own).catch((error) => error.message);
     document.removeEventListener("visibilitychange", whenHidden);
     button.textContent = START;
     controller = null;

@@ -12,12 +12,11 @@ from scanedu.kernels.copy import copy
 from scanedu.timing.experiments.definition import Case, Job
 from scanedu.timing.experiments.inputs import Recipe
 from scanedu.webgpu.plans import plan
-from scanedu.webgpu.shaders import Shader
-from scanedu.webgpu.values import Unsupported
+from scanedu.webgpu.target import Unsupported
 
 SIZES = [2**k for k in (12, 14, 16, 18, 20, 21, 22, 23, 24)]
-_PARTS = ("adapter.js", "replay.js", "sweep.js", "chart.js", "report.js", "panel.js", "panel.css")
-FILES = ["timing/experiments/inputs.js", *(f"timing/in_page/{name}" for name in _PARTS)]
+_PARTS = ("replay.js", "sweep.js", "chart.js", "report.js", "panel.js", "panel.css")
+FILES = ["webgpu/adapter.js", "timing/experiments/inputs.js", *(f"timing/in_page/{name}" for name in _PARTS)]
 COPY = Job(copy, lambda n: Case.of(lambda x: x, Recipe("random", n)))
 IN_WORDS = "In a notebook or a page, a button here times these on the browser's GPU."
 
@@ -34,21 +33,21 @@ def _problem(make: Callable[[int], Case], n: int) -> dict[str, Any]:
     }
 
 
-def _planned(job: Job, n: int, shaders: list[Shader]) -> dict[str, Any]:
+def _planned(job: Job, n: int, shaders: list[dict[str, Any]]) -> dict[str, Any]:
     problem = _problem(job.case, n)
     return {"problem": problem, **plan(job.launcher, problem["lengths"], shaders)}
 
 
 def translated(rivals: Mapping[str, Job], sizes: Sequence[int]) -> tuple[dict[str, Any], dict[str, str]]:
     """What the page needs to run them, and why each of the rest was refused."""
-    shaders: list[Shader] = []
+    shaders: list[dict[str, Any]] = []
     found, refused = [], {}
     for name, job in rivals.items():
         try:
             found.append({"name": name, "jobs": [_planned(job, n, shaders) for n in sizes]})
         except Unsupported as error:
-            refused[name] = str(error)
-    return {"sizes": list(sizes), "rivals": found, "shaders": [asdict(shader) for shader in shaders]}, refused
+            refused[name] = f"{error.why}, at {error.site}" if error.site else error.why
+    return {"sizes": list(sizes), "rivals": found, "shaders": shaders}, refused
 
 
 def panel(title: str, rivals: Mapping[str, Job], counts: Shown, note: str = "", crossover: bool = False) -> Shown:

@@ -1,23 +1,14 @@
 // Replays a launcher's plan on the GPU: its buffers, its launches in order, and a clock around them.
 
-/* global makeInput */
+/* global compilePipeline, makeInput */
 /* exported Workspace, makeCompiler */
 
 const WORD = 4; // bytes
 
 // Gives a function from a shader's number to its pipeline, which is compiled once.
 function makeCompiler(device, shaders) {
-  async function compile({ code, writes }) {
-    const module = device.createShaderModule({ code });
-    const [error] = (await module.getCompilationInfo()).messages.filter(({ type }) => type === "error");
-    if (error) throw new Error(`This browser refuses a kernel: ${error.message}.`);
-    const types = ["uniform", ...writes.map((isWritten) => (isWritten ? "storage" : "read-only-storage"))];
-    const entries = types.map((type, binding) => ({ binding, visibility: GPUShaderStage.COMPUTE, buffer: { type } }));
-    const layout = device.createPipelineLayout({ bindGroupLayouts: [device.createBindGroupLayout({ entries })] });
-    return device.createComputePipelineAsync({ layout, compute: { module, entryPoint: "main" } });
-  }
   const pipelines = [];
-  return (number) => (pipelines[number] ??= compile(shaders[number]));
+  return (number) => (pipelines[number] ??= compilePipeline(device, shaders[number]));
 }
 
 // The memory for one size. The rivals take turns, so they can share their inputs, results and scratch space.
@@ -69,7 +60,7 @@ class Workspace {
 
   async bind({ shader, grid, buffers: used, words }, buffers) {
     const pipeline = await this.pipelineOf(shader);
-    const launch = this.allocate(256, GPUBufferUsage.UNIFORM | GPUBufferUsage.COPY_DST);
+    const launch = this.allocate(16 * Math.ceil(words.length / 4), GPUBufferUsage.UNIFORM | GPUBufferUsage.COPY_DST);
     this.device.queue.writeBuffer(launch, 0, new Int32Array(words));
     const entries = [launch, ...used.map((k) => buffers[k])].map((buffer, binding) => ({ binding, resource: { buffer } }));
     return { pipeline, grid, group: this.device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries }) };
@@ -110,7 +101,7 @@ class Workspace {
       }
       pass ??= encoder.beginComputePass(this.timestamps(k === first, k > lastClear));
       pass.setPipeline(step.pipeline);
-      pass.setBindGroup(0, step.group);
+      pass.setBindGroup(0, step.group, [0]);
       pass.dispatchWorkgroups(...step.grid);
     });
     pass?.end();

@@ -1,0 +1,53 @@
+"""What `run` and `debug` share: running a reader's script, and printing its hazards."""
+
+import runpy
+import sys
+import traceback
+from pathlib import Path
+
+from scanedu.emulator.events import Hazard
+from scanedu.emulator.host.tally import Tally
+
+PACKAGE = Path(__file__).resolve().parents[1]
+
+
+class Reporter(Tally):
+    """Prints each hazard when it first shows."""
+
+    def on_hazard(self, found: Hazard) -> None:
+        places = dict.fromkeys(f"  {site.code.co_filename}:{site.line}: {site.text}" for site in found.sites)
+        print(f"\nHazard {len(self.hazards)}. {found}", *places, sep="\n", flush=True)
+
+    def note(self, remark: str) -> None:
+        if remark not in self.notes:
+            print(f"\n{remark}", flush=True)
+        super().note(remark)
+
+
+def program_in(command: list[str], name: str) -> Path:
+    if not command:
+        raise ValueError(f"Name the program to run: python -m scanedu {name} PROGRAM.py")
+    if not Path(command[0]).is_file():
+        raise ValueError(f"There is no file {command[0]}.")
+    return Path(command[0])
+
+
+def run_program(program: Path, arguments: list[str]) -> str | int | None:
+    """As `python PROGRAM` would. Returns its exit status."""
+    sys.argv = [str(program), *arguments]
+    sys.path.insert(0, str(program.resolve().parent))
+    try:
+        runpy.run_path(str(program), run_name="__main__")
+    except SystemExit as end:
+        return end.code
+    except Exception as error:  # whatever the program raises
+        sys.stdout.flush()
+        report = traceback.TracebackException.from_exception(error)
+        report.stack[:] = [frame for frame in report.stack if not _is_ours(frame.filename)]
+        print("".join(report.format()), end="", file=sys.stderr)
+        return 1
+    return 0
+
+
+def _is_ours(filename: str) -> bool:
+    return "runpy" in Path(filename).stem or PACKAGE in Path(filename).resolve().parents

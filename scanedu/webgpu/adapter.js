@@ -1,0 +1,55 @@
+// Opens the browser's GPU, says what it is, and compiles for it.
+
+/* exported NO_WEBGPU, compilePipeline, findAdapter, openGpu */
+
+const NO_WEBGPU =
+  "This browser offers no WebGPU here. It is in Chrome and Edge from version 113, Safari from 26 and Firefox from 141, " +
+  "though on Linux only in part. The page's address must be https, localhost or a file.";
+const NO_ADAPTER =
+  "This browser has WebGPU, but found no GPU that it may use. Turn on graphics acceleration in its settings, and update " +
+  "the graphics driver. In Chrome, chrome://gpu gives the reason. On Linux, turn on chrome://flags/#enable-vulkan too.";
+const IN_SOFTWARE = /swiftshader|llvmpipe|lavapipe|basic render|\bwarp\b/i;
+const FEATURES = ["timestamp-query", "subgroups"];
+const LIMITS = [
+  "maxBufferSize",
+  "maxComputeInvocationsPerWorkgroup",
+  "maxComputeWorkgroupSizeX",
+  "maxComputeWorkgroupStorageSize",
+  "maxStorageBufferBindingSize",
+  "maxStorageBuffersPerShaderStage",
+];
+
+// It throws a sentence with a step to take.
+async function findAdapter() {
+  if (!navigator.gpu) throw new Error(NO_WEBGPU);
+  const adapter = await navigator.gpu.requestAdapter({ powerPreference: "high-performance" });
+  if (!adapter) throw new Error(NO_ADAPTER);
+  return adapter;
+}
+
+// Gives {device, name, isSoftware}.
+async function openGpu() {
+  const adapter = await findAdapter();
+  const { info, limits, features } = adapter;
+  const requiredFeatures = FEATURES.filter((name) => features.has(name));
+  const requiredLimits = Object.fromEntries(LIMITS.map((name) => [name, limits[name]]));
+  const device = await adapter.requestDevice({ requiredFeatures, requiredLimits }).catch((error) => {
+    throw new Error(`The GPU could not be opened (${error.message}). Restart the browser, and try again.`);
+  });
+  const told = info.description || `${info.vendor} ${info.architecture}`.trim();
+  const isSoftware = Boolean(info.isFallbackAdapter) || IN_SOFTWARE.test(`${told} ${info.architecture}`);
+  const name = isSoftware ? `this computer's CPU, standing in for a GPU (${told})` : told || "a GPU that the browser won't name";
+  return { device, name, isSoftware };
+}
+
+// Binding 0 is a launch's words, at an offset that is given with each launch. `writes` has an entry for each other binding.
+async function compilePipeline(device, { code, writes }) {
+  const module = device.createShaderModule({ code });
+  const [error] = (await module.getCompilationInfo()).messages.filter(({ type }) => type === "error");
+  if (error) throw new Error(`This browser refuses a kernel: ${error.message}.`);
+  const arrays = writes.map((isWritten) => ({ type: isWritten ? "storage" : "read-only-storage" }));
+  const buffers = [{ type: "uniform", hasDynamicOffset: true }, ...arrays];
+  const entries = buffers.map((buffer, binding) => ({ binding, visibility: GPUShaderStage.COMPUTE, buffer }));
+  const layout = device.createPipelineLayout({ bindGroupLayouts: [device.createBindGroupLayout({ entries })] });
+  return device.createComputePipelineAsync({ layout, compute: { module, entryPoint: "main" } });
+}

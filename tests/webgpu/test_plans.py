@@ -1,0 +1,97 @@
+"""The plans of the chapters' panels, replayed in Chromium, against NumPy."""
+
+import re
+
+import numpy as np
+import pytest
+from support import kernel_of
+
+from scanedu.kernels import brent_kung, copy, sklansky
+from scanedu.timing.experiments import images, moving, scans, segments
+from scanedu.timing.experiments.definition import Case, Job
+from scanedu.timing.experiments.inputs import Recipe
+from scanedu.timing.in_page.panel import COPY, SIZES, translated
+
+NETWORKS = {each.__name__: each.scan_tiles for each in (brent_kung, sklansky)}
+EXPERIMENTS = {
+    "whole": scans.sums(scans.WHOLE),
+    "tiles": scans.sums(scans.PER_TILE | NETWORKS, per_tile=True),
+    "gather": moving.GATHER,
+    "merge": moving.COLLISIONS,
+    "pack": moving.PACK,
+    "segments": segments.TREES,
+    "images": images.TABLE,
+}
+
+
+def assert_right(replay, rivals, sizes):
+    scene, _ = translated(rivals, sizes)
+    cases = [(rival["name"], rivals[rival["name"]].case(n)) for rival in scene["rivals"] for n in sizes]
+    assert cases
+    for (name, case), (inputs, is_right, result) in zip(cases, replay(scene), strict=True):
+        assert inputs == [each.tolist() for each in case.inputs], name
+        assert result[: case.expected.size] == case.expected.tolist() and is_right, name
+
+
+@pytest.mark.parametrize("n", [1, 2, 3, 1024, 10_007])
+def test_a_recipe_makes_what_it_says(n):
+    assert sorted(Recipe("shuffled", n).make()) == list(range(n))
+    assert np.flatnonzero(Recipe("heads", n, 5).make()).tolist() == list(range(0, n, 5))
+    counts = np.bincount(Recipe("random", 10_000 + n, 3, least=1).make())
+    assert counts[0] == 0 and counts[1:] == pytest.approx([(10_000 + n) / 3] * 3, rel=0.05)
+
+
+@pytest.mark.browser
+@pytest.mark.parametrize("sizes", [[1025], pytest.param([1, 2, 255, 257, 10_007, 71 * 131], marks=pytest.mark.sweep)])
+@pytest.mark.parametrize("name", EXPERIMENTS)
+def test_each_rival_gives_what_numpy_gives(replay, name, sizes):
+    for n in sizes:
+        assert_right(replay, {"copy": COPY, **EXPERIMENTS[name].in_browser}, [n])
+
+
+@pytest.mark.browser
+def test_a_grid_too_long_for_one_dimension_is_folded(replay):
+    def one_a_block(device, x, out):
+        device.launch(copy.copy_elements, x.size, 1, x, out)
+
+    assert_right(replay, {"long": Job(one_a_block, COPY.case)}, [65_537])
+
+
+def rival_of(kernel, threads=64):
+    def launcher(device, *arrays):
+        device.launch(kernel, arrays[0].size // threads, threads, *arrays)
+
+    return {"mine": Job(launcher, lambda n: Case.of(np.add, Recipe("random", n), Recipe("random", n)))}
+
+
+def test_a_block_too_large_for_every_gpu_is_refused():
+    _, refused = translated(rival_of(kernel_of("pass", "x, y, out"), threads=512), [512])
+    assert "512 threads in a block" in refused["mine"]
+
+
+def test_only_scans_that_need_a_fence_or_warps_are_left_out():
+    _, refused = translated(EXPERIMENTS["whole"].in_browser, [4096])
+    assert set(refused) == {name for name in scans.WHOLE if name.startswith(("chained", "lookback", "tuned"))}
+    assert "cuda.threadfence()" in refused["chained"]
+
+
+def lines_in_loops(code):
+    depths = []  # of the loops around the line in hand
+    for line in code.partition("fn main")[2].splitlines():
+        depth = len(line) - len(line.lstrip())
+        depths = [each for each in depths if each < depth] + [depth] * (line.strip() == "loop {")
+        if depths:
+            yield line
+
+
+@pytest.mark.parametrize("name", EXPERIMENTS)
+def test_no_panel_has_arithmetic_of_64_bits_in_a_loop(name):
+    for job in EXPERIMENTS[name].in_browser.values():
+        scene, _ = translated({"": job}, [SIZES[0], SIZES[-1]])
+        for shader in scene["shaders"]:
+            assert not [line for line in lines_in_loops(shader["code"]) if re.search(r"\b(high|wide)\d", line)]
+
+
+def test_that_test_would_see_it():
+    scene, _ = translated(rival_of(kernel_of("for v in x:\n    out[0] += v * v > y[0]", "x, y, out")), [64])
+    assert any("high_of_product" in line for line in lines_in_loops(scene["shaders"][0]["code"]))
