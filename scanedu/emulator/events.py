@@ -164,6 +164,7 @@ class Hazard:
     events: tuple[Event, ...] = field(default=(), compare=False, repr=False)  # it shows at the last of these
     cure: str = field(default="", compare=False, repr=False)  # for a race, which has several
     loop: Loop | None = field(default=None, compare=False, repr=False)  # if that is endless
+    is_from_data: bool = field(default=False, compare=False, repr=False)  # of a bad index: it may have been loaded
 
     @property
     def lines(self) -> tuple[int, ...]:

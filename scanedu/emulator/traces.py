@@ -103,7 +103,7 @@ class Launch:
 
 def _leads_to(other: Hazard, fault: Hazard) -> bool:
     """A thread that has read garbage may make a wild index of it."""
-    return (other.kind, fault.kind) == ("uninitialised", "bounds") and other.events[-1].who == fault.events[-1].who
+    return other.kind == "uninitialised" and fault.is_from_data and other.events[-1].who == fault.events[-1].who
 
 
 def _follows_from(fault: Hazard, other: Hazard) -> bool:

@@ -288,6 +288,8 @@ def test_what_needs_more_than_the_adapter_has(device):
         kernel_with("cuda.shared.array(2**16, int32)[t] = 1")[1, 1](X, X.copy())
     with pytest.raises(Unsupported, match=r"`x` holds float64.*astype\(np.float32\)"):
         kernel_with("pass")[1, 1](X / 2, X.copy())
+    with pytest.raises(Unsupported, match="each of `x` and `out` holds float64"):
+        kernel_with("pass")[1, 1](X / 2, X / 2)
     names = [f"a{k}" for k in range(device.target.most_buffers + 1)]
     with pytest.raises(Unsupported, match="buffers"):
         kernel_with("\n".join(f"{name}[0] = 1" for name in names), ", ".join(names))[1, 1](*(X.copy() for _ in names))

@@ -113,8 +113,12 @@ def test_without_a_gpu_clock_the_pages_is_used(page, show):
 
 
 @pytest.mark.parametrize(
-    "script", ["delete Navigator.prototype.gpu;", "navigator.gpu.requestAdapter = async () => null;"]
+    ("script", "words"),
+    [
+        ("delete Navigator.prototype.gpu;", "Safari from 26"),
+        ("navigator.gpu.requestAdapter = async () => null;", "graphics acceleration"),
+    ],
 )
-def test_without_webgpu_it_says_which_browsers_have_it(page, show, script):
+def test_without_webgpu_or_an_adapter_it_says_what_to_do(page, show, script, words):
     show(script=script)
-    assert "Safari from 26" in timed(page) and page.locator("figure").is_hidden()
+    assert words in timed(page) and page.locator("figure").is_hidden()

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from operator import attrgetter
 from types import SimpleNamespace
 from typing import Any
@@ -124,7 +125,9 @@ class Array:
             self._check_kinds(index)
             with suppress(IndexError, OverflowError, TypeError):
                 return self.data[tuple(map(_with_whole_bounds, _each(index)))]
-            raise advice.out_of_bounds(current().here(), self.cell(index), self.title, self.data, self.memory) from None
+            fault = advice.out_of_bounds(current().here(), self.cell(index), self.title, self.data, self.memory)
+            fault.hazard = replace(fault.hazard, is_from_data=any(map(_may_be_data, _each(index))))
+            raise fault from None
 
     def update(self, index: Any, old: Any, new: Any, rule: str, operands: tuple) -> None:
         """The write that ends an atomic."""
@@ -292,6 +295,11 @@ class Record:
 
 def _each(index: Any) -> tuple:
     return index if isinstance(index, tuple) else (index,)
+
+
+def _may_be_data(index: Any) -> bool:
+    """A number that is worked out from fresh shared memory is not followed, but it is huge."""
+    return type(index) is Value or (isinstance(index, int | np.integer) and abs(int(index)) > 2**24)
 
 
 def whole(index: Any) -> Any:

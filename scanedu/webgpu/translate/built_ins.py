@@ -138,7 +138,7 @@ def _zip(*wholes: Any) -> Series:
 
 
 def _print(*_: Any, **__: Any) -> None:
-    raise Unsupported("a shader can't print", "Store the number in an array, or run the program on the emulator.")
+    raise Unsupported("a shader can't print", "Take the line out, or run the program on the emulator.")
 
 
 FUNCTIONS: dict[str, Callable] = {

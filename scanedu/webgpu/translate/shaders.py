@@ -12,7 +12,7 @@ import numpy as np
 from scanedu.emulator.host.arguments import like_tuple
 from scanedu.emulator.rewrite.freezing import Frozen
 from scanedu.source import Site, functions_at
-from scanedu.typed.numeric import BOOL, FLOAT32, INT32, INT64
+from scanedu.typed.numeric import BOOL, FLOAT32, FLOAT64, INT32, INT64
 from scanedu.typed.reading import Program
 from scanedu.webgpu.code.printing import Printer, helpers_for
 from scanedu.webgpu.code.pruning import prune
@@ -126,6 +126,9 @@ class _Words:
 def _write(function: Any, form: Form) -> int:
     """Gives the number of the launch's words."""
     words = _Words(form)
+    named = zip(function.__code__.co_varnames, form.arguments, strict=False)
+    if (doubles := [f"`{name}`" for name, kind in named if isinstance(kind, View) and kind.dtype == FLOAT64])[1:]:
+        check_elements(FLOAT64, f"each of {', '.join(doubles[:-1])} and {doubles[-1]}")
     is_inside = _set_coordinates(form, words)
     args = list(map(words.argument, form.arguments, function.__code__.co_varnames))
     defaults = list(inspect.signature(function).parameters.values())[len(args) :]

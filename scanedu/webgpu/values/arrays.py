@@ -13,6 +13,11 @@ from scanedu.webgpu.values.arithmetic import binary, extreme, number, select
 from scanedu.webgpu.values.casts import cast
 from scanedu.webgpu.values.numbers import ONE, ZERO, Number, check_type, constant, integer, range_of
 
+NO_FLOAT64 = (
+    "Cast it with .astype(np.float32), or make it with dtype=np.float32, and change any signature to match. That keeps "
+    "7 digits, so give whole numbers an integer type."
+)
+
 
 class Layout(NamedTuple):
     """In elements."""
@@ -47,7 +52,7 @@ class Array:
 
 def check_elements(dtype: np.dtype, name: str) -> np.dtype:
     if dtype == FLOAT64:
-        raise Unsupported(f"{name} holds float64, which WebGPU lacks", "Make it float32: x.astype(np.float32).")
+        raise Unsupported(f"{name} holds float64, which WebGPU lacks", NO_FLOAT64)
     return dtype if dtype.names else check_type(dtype)
 
 
