@@ -18,10 +18,11 @@ from scanedu.emulator.host.elsewhere import Elsewhere, Moment, mirror_of, set_mi
 from scanedu.emulator.host.streams import Card
 from scanedu.webgpu.adapters import Adapter, Dispatch
 from scanedu.webgpu.buffers import Buffer
+from scanedu.webgpu.code.writer import CONSTANTS, FAULTS
 from scanedu.webgpu.launches import describe
 from scanedu.webgpu.probe import has_warps
 from scanedu.webgpu.target import Target, Warps
-from scanedu.webgpu.translate.shaders import FAULTS, Shader, translate
+from scanedu.webgpu.translate.shaders import Shader, translate
 
 MOST_QUEUED = 256  # launches
 MOST_THREADS_QUEUED = 2**28  # beyond which the screen would have to wait too long for its turn
@@ -54,6 +55,7 @@ class WebGpu(Elsewhere):
         self.now = Moment(0, 0.0)
         self._said: set[str] = set()
         self._pipelines: dict[str, Any] = {}
+        self._constants: dict[bytes, Any] = {}
         self._faults = adapter.allocate(4)
         self._queue: list[Queued] = []
         self._words, self._threads_queued = bytearray(), 0
@@ -88,9 +90,7 @@ class WebGpu(Elsewhere):
         if borrowed or len(self._queue) >= MOST_QUEUED or self._threads_queued >= MOST_THREADS_QUEUED:
             self.wait()
         written = [
-            buffers[k]
-            for k, is_written in zip(shader.buffers, shader.writes, strict=True)
-            if is_written and k != FAULTS
+            buffers[k] for k, is_written in zip(shader.buffers, shader.writes, strict=True) if is_written and k >= 0
         ]
         for owner, buffer in borrowed.items():
             for cells in visitors[owner]:
@@ -103,7 +103,7 @@ class WebGpu(Elsewhere):
             return like_tuple(value, [self._opened(item, visitors) for item in value])
         if type(value).__name__ in ("In", "Out", "InOut"):
             return self._opened(np.array(value.value) if type(value).__name__ == "In" else value.value, visitors)
-        cells = cells_of(value)
+        cells = np.asarray(value) if isinstance(value, np.void) else cells_of(value)
         if isinstance(cells, np.ndarray) and getattr(mirror_of(cells), "adapter", None) is not self.adapter:
             visitors[id(owner_of(cells))].append(cells)
         return cells
@@ -115,12 +115,19 @@ class WebGpu(Elsewhere):
             self.note(remark)
         for buffer in buffers:
             buffer.is_in_use = True
-        handles = tuple(self._faults if k == FAULTS else buffers[k].handle for k in shader.buffers)
+        own = {FAULTS: self._faults, CONSTANTS: self._constants_of(shader)}
+        handles = tuple(own[k] if k in own else buffers[k].handle for k in shader.buffers)
         packed = struct.pack(f"<{1 + len(words)}i", len(self._queue), *words)
         packed += bytes(-len(packed) % SLOT)
         dispatch = Dispatch(self._pipelines[shader.code], handles, grid, len(self._words), len(packed))
         self._queue.append(Queued(shader, dispatch, buffers))
         self._words += packed
+
+    def _constants_of(self, shader: Shader) -> Any:
+        if CONSTANTS in shader.buffers and shader.constants not in self._constants:
+            self._constants[shader.constants] = buffer = self.adapter.allocate(max(len(shader.constants), 4))
+            self.adapter.write(buffer, 0, memoryview(shader.constants))
+        return self._constants.get(shader.constants)
 
     def wait(self) -> None:
         __tracebackhide__ = True

@@ -46,6 +46,7 @@ class Form(NamedTuple):
     is_flat: bool  # whether its grid has only that axis
     dynamic_bytes: int
     arguments: tuple  # of scalars, views, and tuples of those
+    classes: tuple[type, ...]  # of those tuples, since named ones are equal whatever their names
     longest: int  # axis of any array
     is_packed: bool  # whether narrow elements share words, as they do on the host
 
@@ -75,7 +76,8 @@ def describe(
     given = _Arguments(locate, words=[*blocks])
     arguments, is_flat = given.kind_of(args), blocks[1:] == (1, 1)
     buffers, words = given.buffers, given.words
-    form = Form(threads, at_most(blocks[0]), is_flat, dynamic_bytes, arguments, at_most(given.longest), is_packed)
+    most_blocks, longest = at_most(blocks[0]), at_most(given.longest)
+    form = Form(threads, most_blocks, is_flat, dynamic_bytes, arguments, given.classes, longest, is_packed)
     if is_flat:  # a long grid is folded into rows
         rows = pieces(blocks[0], MOST_BLOCKS)
         return Launch(form, (pieces(blocks[0], rows), rows, 1), buffers, words)
@@ -89,10 +91,12 @@ class _Arguments:
     locate: Locate
     words: list[int]
     buffers: list = field(default_factory=list)
+    classes: tuple[type, ...] = ()
     longest: int = 0
 
     def kind_of(self, value: Any) -> Any:
         if isinstance(value, tuple):
+            self.classes += (type(value),)
             return like_tuple(value, map(self.kind_of, value))
         if not isinstance(value, np.ndarray):
             return _scalar(value, self.words)

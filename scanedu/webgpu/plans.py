@@ -7,9 +7,10 @@ import numpy as np
 
 from scanedu.devices.base import Array, Device, Kernel, Size
 from scanedu.devices.host import Host
+from scanedu.webgpu.code.writer import FAULTS
 from scanedu.webgpu.launches import describe
 from scanedu.webgpu.target import Target, Unsupported, Warps
-from scanedu.webgpu.translate.shaders import FAULTS, translate
+from scanedu.webgpu.translate.shaders import translate
 
 ANY_BROWSER = Target(warps=Warps.REFUSED)  # through shared memory, a warp's time would mislead
 FROM_THE_HOST = -1  # in place of a buffer's number
@@ -42,7 +43,7 @@ class Recorder(Host, Device):
     def launch(self, kernel: Kernel, blocks: int, threads: int, *args: Any) -> None:
         form, grid, given, words = describe(kernel, (blocks, 1, 1), (threads, 1, 1), args, self.locate, is_packed=False)
         shader = translate(kernel, form, ANY_BROWSER)
-        if FROM_THE_HOST in given:
+        if FROM_THE_HOST in given or shader.constants:
             raise Unsupported("it is given an array from the host")
         if (text := {"code": shader.code, "writes": shader.writes}) not in self.shaders:
             self.shaders.append(text)

@@ -172,7 +172,7 @@ def test_what_the_compiler_refuses_is_refused(way, body):
 
 
 def test_arithmetic_on_a_constant_is_no_constant():
-    with pytest.raises(TypeError, match=r"Even N \+ 1"):
+    with pytest.raises(TypeError, match=r"even N \+ 1"):
         run("traced", "n = 4\ncuda.shared.array(n + 1, int64)[0] = 1", np.ones(1), np.ones(1))
 
 

@@ -1,5 +1,6 @@
 """A program's host code, with WebGPU behind it."""
 
+import gc
 import math
 from dataclasses import replace
 
@@ -16,6 +17,7 @@ from scanedu.exercises.kinds.stage import Stage
 from scanedu.exercises.samples import OPERATORS, wrong_places
 from scanedu.operators import monoid
 from scanedu.webgpu.adapters import AdapterError
+from scanedu.webgpu.page import PageAdapter
 from scanedu.webgpu.target import Unsupported
 
 ADD = kernel_of("i = cuda.grid(1)\nif i < x.size:\n    out[i] += x[i]")
@@ -99,6 +101,8 @@ def test_an_array_that_is_dropped_is_freed(device, monkeypatch):
     ADD[1, 2](part, part)
     assert part[0] == 2 and not freed
     del part
+    if isinstance(device.adapter, PageAdapter):  # Playwright keeps the frames of its callers in cycles
+        gc.collect()
     assert len(freed) == 1
 
 

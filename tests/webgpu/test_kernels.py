@@ -1,5 +1,6 @@
 """Memory, barriers, atomics and warps on WebGPU, against the emulator. What can't be kept is refused with its line."""
 
+from collections import namedtuple
 from dataclasses import replace
 from textwrap import dedent, indent
 
@@ -35,6 +36,20 @@ def from_the_other_end(value):
     cuda.syncthreads()
     return cells[63 - cuda.threadIdx.x]
 @cuda.jit(device=True)
+def first_above(array, value):
+    for k in range(array.size):
+        if array[k] > value:
+            return k
+def wrapping(inner):
+    @cuda.jit(device=True)
+    def wrapped(value):
+        own = cuda.local.array(1, int64)
+        own[0] = value
+        return inner(value + 1) + 10 * own[0]
+    return wrapped
+twice_wrapped = wrapping(wrapping(narrow))
+LONG = np.arange(5000, dtype=np.int16) ** 2
+@cuda.jit(device=True)
 def down(n):
     return 0 if n <= 0 else down(n - 1)
 """
@@ -68,6 +83,9 @@ LANGUAGE = [
     "out[i] = x.view(np.uint8)[i] + x.view(np.int16)[i] + (x.view(np.int64)[t] >> 36) + (x.view(np.uint32)[i] >> 31)",
     "out.view(np.uint8)[i] = x[i]\nout.view(np.int16)[128 + i] = x[i]",
     "if x.dtype == np.int32 and x.ndim == 1:\n    out[i] = x.dtype.type(2**31 + i) + np.iinfo(x.dtype).max",
+    "out[i] = twice_wrapped(x[i]) + LONG[39 * i] + BYTES[t % 5] + first_above(x, -100) + x.view(np.bool_)[:0].sum()",
+    "own = cuda.local.array(4, int32)\nown[:] = t\nif t == 3 and x[i] > 999:\n    own[t + 1] = own[7]\nout[i] = own[3]",
+    "if x[0] > -999:\n    a = cuda.shared.array(1, int64)\n    a[0] = 2**40\nb = cuda.shared.array(1, int8)\nout[i] = t",
     "if x[i] < 0:\n    return\nassert x[i] < 100\nout[i] = 1",
     """
     a, b = cuda.shared.array(64, int64), cuda.shared.array(shape=64, dtype=int64)
@@ -217,9 +235,9 @@ def test_three_dimensions(device):
 
 
 def test_records(device):
-    x = np.zeros(128, np.dtype([("tag", "u1"), ("wide", "i8"), ("half", "f4")], align=True))
-    x["tag"], x["wide"], x["half"] = X, X.astype(np.int64) << 33, X / 2
-    assert_as_on_the_emulator("out[i].wide = x[i]['wide'] + x.tag[i]\nout[i].half += x[i].half", x, np.zeros_like(x))
+    x = np.zeros(128, np.dtype([("size", "u1"), ("wide", "i8"), ("half", "f4")], align=True))
+    x["size"], x["wide"], x["half"] = X, X.astype(np.int64) << 33, X / 2
+    assert_as_on_the_emulator("out[i].wide = x[i]['wide'] + x[i].size\nout[i].half += x[i].half", x, np.zeros_like(x))
 
 
 def test_a_grid_too_long_for_one_dimension(device):
@@ -242,6 +260,11 @@ REFUSED = {
     "cuda.threadfence()": "Chapter 8c",
     "cuda.atomic.add(x.view(np.int64), 0, 1)": "Make the array int32",
     "a = cuda.shared.array(4, float64)": "np.float32",
+    "out[i] = first_above(x, t) is None": "-1 for none",
+    "cuda.local.array(70_000, int32)[t] = 1": "a device array",
+    "cuda.syncwarp() if t < 16 else cuda.syncwarp()": "did not come to this line",
+    "out[i] = cuda.shfl_sync(3, t, 0) if t == 0 else cuda.shfl_sync(3, t, 1) if t == 1 else 0": "did not come",
+    "for k in range(2**63 - 4, 2**63 - 1, 5): out[i] += 1": "Count from 0",
     "print(i)": "on the emulator",
     "out[i] = down(x[i])": "calls itself",
     "out[i] = math.gamma(x[i])": "on the host",
@@ -283,6 +306,17 @@ def test_a_long_loop_is_right_or_refused(device):
         assert out[0] == 100_000
 
 
+def test_so_is_a_division_after_one(device):
+    out = np.zeros(2, np.int64)
+    kernel = kernel_with("for k in range(x[0]):\n    out[0] = 3 * out[0] + 1\nout[1] = x[1] // x[2]")
+    try:
+        kernel[1, 1](np.int64([65_530, 10**18 + 7, 1003]), out)
+    except Unsupported:
+        assert device.target.cuts_loops
+    else:
+        assert out[1] == (10**18 + 7) // 1003
+
+
 def test_what_needs_more_than_the_adapter_has(device):
     with pytest.raises(Unsupported, match=r"bytes of shared memory.*smaller tile"):
         kernel_with("cuda.shared.array(2**16, int32)[t] = 1")[1, 1](X, X.copy())
@@ -298,3 +332,15 @@ def test_what_needs_more_than_the_adapter_has(device):
 def test_what_numba_would_not_compile_is_refused_in_the_same_words(device):
     with pytest.raises(TypeError, match=r"Numba would not compile.*no lists"):
         kernel_with("if i < 0:\n    out[i] = [t][0]")[1, 1](X, X.copy())
+
+
+def test_a_chain_of_tests_too_long_for_a_browser(device):
+    with pytest.raises(Unsupported, match="levels of branches"):
+        kernel_with("\n".join(f"if x[i] == {k}:\n    return" for k in range(70)) + "\nout[i] = 1")[1, 1](X, X.copy())
+
+
+def test_named_tuples_that_differ_only_in_their_names(device):
+    kernel, out = kernel_with("out[0] = x.high - x.low"), np.zeros(1, np.int32)
+    for fields, expected in [("low high", 4), ("high low", -4)]:
+        kernel[1, 1](namedtuple("Ends", fields)(1, 5), out)
+        assert out[0] == expected

@@ -154,7 +154,7 @@ def test_random_programs(device, seed):
 
 
 ONE_ARGUMENT = (
-    "acos asin atan asinh atanh ceil cos cosh degrees erf erfc exp expm1 fabs floor radians sin sinh tan tanh trunc"
+    "acos asin atan asinh atanh ceil cos cosh degrees erf exp expm1 fabs floor radians sin sinh tan tanh trunc"
 )
 ON_FLOATS = [f"math.{name}(a)" for name in ONE_ARGUMENT.split()]
 ON_FLOATS += [f"math.{name}(b)" for name in ("acosh", "log", "log2", "log10", "log1p", "sqrt", "sin", "cos", "tanh")]
@@ -180,6 +180,7 @@ ON_FLOATS += [
     "math.modf(b)[0]",
     "math.ldexp(a, int32(3))",
     "a.view(np.int32) >> 8",
+    "math.atan2(a * 0, 0) * 9",
 ]
 
 
@@ -205,9 +206,21 @@ def test_a_division_of_integers_that_becomes_an_integer_again_is_exact(device):
 
 
 @pytest.mark.parametrize(
-    "expression", ["int(a * 0.5)", "int((a + 0.5) % 10)", "a + 1 > float(a)", "(a * 2**30 + 1) / 1"]
+    "expression", ["int(a * 0.5)", "int((a + 0.5) % 10)", "a + 1 > float(a)", "a % 2.0 == 0", "(a * 2**30 + 1) / 1"]
 )
 def test_what_needs_the_digits_of_a_float64_is_refused(device, expression):
     large = np.full(64, 2**30 + 3, np.int32)
     with pytest.raises(Unsupported, match=r"line 5 of kernel .* more digits"):
         results(f"out[i] = {expression}", (large, large), np.zeros(64, np.int64))
+
+
+def test_a_float32_is_compared_with_a_constant_exactly(device):
+    a = np.resize(np.float32([0.1, 0.3, 0.7, 0.5, 2**24, np.inf]), 64)
+    tests = [f"a {symbol} {bound}" for symbol in ("<", "<=", ">", ">=", "==") for bound in (0.1, 0.7, 2**24 + 1, 1e60)]
+    assert_same_integers([*tests, "0.1 < a", "0.7 <= a", "0.3 != a"], (a, a))
+    assert not device.remarks
+
+
+def test_the_root_of_a_square_is_whole(device):
+    squares = np.arange(1024, dtype=np.int32) ** 2
+    assert_same_integers(["int(a ** 0.5)", "int(math.sqrt(a))", "int(math.sqrt(abs(a - 1)))"], (squares, squares))

@@ -17,6 +17,13 @@ fn gives_up() -> bool {
     return passes_made > MOST_PASSES || atomicLoad(&faults[0]) != 0;
 }
 
+// Mesa's software driver gives a thread only so many passes, after which each loop makes one. This one makes two.
+fn loops_are_cut() -> bool {
+    var passes = 0;
+    for (var bits = launch.word1 | 0x40000000; bits != 0; bits >>= 16) { passes += 1; }
+    return passes != 2;
+}
+
 var<workgroup> votes: atomic<i32>;
 
 var<workgroup> notice: i32;
@@ -199,6 +206,29 @@ fn quotient_of(a: f32, b: f32) -> f32 {
     return select(a / b, whole, whole * b == a && whole != 0);
 }
 
+// So may its square root.
+fn root_of(x: f32) -> f32 {
+    let whole = round(sqrt(x));
+    return select(sqrt(x), whole, whole * whole == x);
+}
+
+fn are_close(a: f32, b: f32) -> bool {
+    return abs(a - b) <= abs(a) * 0x1p-21;
+}
+
+fn angle_of(y: f32, x: f32) -> f32 {
+    return select(atan2(y, x), copysign(select(0, 3.1415927, bitcast<i32>(x) < 0), y), y == 0);
+}
+
+fn hypot(a: f32, b: f32) -> f32 {
+    let longer = max(abs(a), abs(b));
+    return select(longer * length(vec2(a, b) / longer), 0, longer == 0);
+}
+
+fn scaled(x: f32, exponent: i32) -> f32 {
+    return ldexp(ldexp(x, exponent / 2), exponent - exponent / 2);
+}
+
 // On a GPU, min and max pass over a NaN.
 fn float_max(a: f32, b: f32) -> f32 {
     return select(select(max(a, b), a, is_nan(b)), b, is_nan(a));
@@ -246,5 +276,6 @@ fn expm1(x: f32) -> f32 {
 fn erf(x: f32) -> f32 {
     let t = 1 / (1 + 0.3275911 * abs(x));
     let series = t * (0.2548296 + t * (-0.28449674 + t * (1.4214137 + t * (-1.453152 + t * 1.0614054))));
-    return copysign(1 - series * exp(-x * x), x);
+    let near_zero = 1.1283792 * x * (1 - x * x * (0.33333334 - 0.1 * x * x));
+    return select(copysign(1 - series * exp(-x * x), x), near_zero, abs(x) < 0.1);
 }

@@ -1,6 +1,6 @@
 """How each memory is declared, read and written in WGSL."""
 
-from scanedu.webgpu.code.statements import Access, Memory, literal
+from scanedu.webgpu.code.statements import Access, Memory
 
 NATIVE_ATOMICS = {
     **{"add": "atomicAdd", "sub": "atomicSub", "max": "atomicMax", "min": "atomicMin", "exch": "atomicExchange"},
@@ -54,8 +54,6 @@ class Memories:
             lines.append(f"@group(0) @binding({binding}) {variable}")
         for memory in self.in_space("shared"):
             lines.append(f"var<workgroup> {memory.name}: array<{self._cell(memory)}, {memory.words}>;")
-        for memory in self.in_space("constant"):
-            lines.append(f"const {memory.name} = array({', '.join(literal(word).text for word in memory.contents)});")
         for kind, name in dict.fromkeys((each.kind, each.memory.name) for each in self.accesses):
             if kind in SWAPPING_ATOMICS:
                 lines.append(SWAPPING.format(kind=kind, memory=name, rule=SWAPPING_ATOMICS[kind]))

@@ -40,7 +40,7 @@ class Printer:
         self.fences = ordering_global_memory(statements)
         self.uniformity = self._uniformity_of(statements)
         self.lines: list[str] = []
-        self.depth, self.names_made = 1, 0
+        self.depth, self.deepest, self.names_made = 1, 1, 0
 
         watched = [each for each in walk(statements) if each in self.uniformity.masked]
         self.histories = {each: self._name("history") for each in watched if isinstance(each, Barrier) and each.fault}
@@ -73,6 +73,7 @@ class Printer:
     def _braces(self, head: str) -> Iterator[None]:
         self._line(f"{head} {{")
         self.depth += 1
+        self.deepest = max(self.deepest, self.depth)
         yield
         self.depth -= 1
         self._line("}")

@@ -1,6 +1,6 @@
 """The statements of a shader. They work on words of 32 bits, and their only jump is the end of a loop."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -29,13 +29,13 @@ def literal(number: int) -> Word:
 class Memory:
     """A row of words. Arrays of any type are views of one."""
 
+    key: Hashable  # the same in each translation of one kernel
     name: str
-    space: str  # "global", "shared", "local" or "constant"
+    space: str  # "global", "shared" or "local"
     number: int
     words: int = 0  # unless it is global
     is_packed: bool = True  # if not, an element of 8 or 16 bits has a whole word
     dtype: np.dtype | None = None  # that it was declared with
-    contents: tuple[int, ...] = ()  # if it is constant
 
 
 @dataclass(eq=False)

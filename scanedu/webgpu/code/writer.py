@@ -11,6 +11,8 @@ from scanedu.source import Site
 from scanedu.webgpu.code.statements import FALSE, Effect, Let, Memory, Statement, Word
 from scanedu.webgpu.target import Target, Unsupported
 
+FAULTS, CONSTANTS = -1, -2  # stand among a launch's buffers for the word that takes a fault, and the constant arrays
+
 
 class Fault(NamedTuple):
     """A refusal that only a run can bring to light."""
@@ -30,12 +32,15 @@ class Writer:
     site: Site  # the line in hand
     threads: int  # in a block
     dynamic_bytes: int  # of shared memory, which the launch gives
-    cell_ranges: dict[str, tuple[int, int]]  # what each shared array of one integer is taken to hold
+    cell_ranges: dict[Hashable, tuple[int, int]]  # what each shared array of one integer is taken to hold
     coordinates: dict[str, Any] = field(default_factory=dict)  # such as "cuda.blockIdx.x"
     statements: list[Statement] = field(default_factory=list)  # of the block in hand
     memories: dict[Hashable, Memory] = field(default_factory=dict)
     faults: dict[Fault, int] = field(default_factory=dict)
     remarks: dict[str, None] = field(default_factory=dict)
+    constants: bytearray = field(default_factory=bytearray)  # the arrays that it takes from outside itself
+    checks_division: bool = False  # as debug=True does
+    has_optionals: bool = False  # whether some function has given a value on one path, and None on another
     words_made: int = 0
 
 
@@ -74,7 +79,7 @@ def memory_for(key: Hashable, name: str, space: str, **details: Any) -> Memory:
     """The same key gives the same one."""
     memories = writer().memories
     if key not in memories:
-        memories[key] = Memory(name, space, len(memories), **details)
+        memories[key] = Memory(key, name, space, len(memories), **details)
     return memories[key]
 
 

@@ -10,18 +10,20 @@ import numpy as np
 
 from scanedu.emulator.language import cuda_maths, maths
 from scanedu.emulator.language.built_ins import BUILTINS
-from scanedu.typed.numeric import BOOL, FLOAT64, INT32, INT64, UINT32, choose
+from scanedu.typed.numeric import BOOL, FLOAT64, INT32, INT64, UINT32, UINT64, choose
 from scanedu.typed.overloads import FUNCTIONS as OVERLOADS
 from scanedu.webgpu.code.statements import INT
-from scanedu.webgpu.code.writer import let
+from scanedu.webgpu.code.writer import let, refuse_if
 from scanedu.webgpu.target import Unsupported
 from scanedu.webgpu.translate.series import Series, counting, fold, item_of, series_of
 from scanedu.webgpu.values import floats
 from scanedu.webgpu.values.arithmetic import binary, extreme, number, select, unary
 from scanedu.webgpu.values.arrays import Array
 from scanedu.webgpu.values.casts import cast, exact_ratio, rounded_ratio
+from scanedu.webgpu.values.integers import is_less
 from scanedu.webgpu.values.numbers import ONE, ZERO, Number, Range, boolean, constant, integer, range_of
 
+FURTHEST = 2**62 - 1
 ROUNDINGS = ("math.floor", "math.ceil", "math.trunc")
 UFUNCS = {"maximum": "max", "fmax": "max", "minimum": "min", "fmin": "min"}
 
@@ -39,7 +41,7 @@ def overloaded(path: str, *args: Any) -> Any:
         raise Unsupported(str(error).rstrip(".")) from None
     operands = list(map(cast, args, parameters))
     if path == "range":
-        return _range(result, *(cast(each, INT64) for each in operands))
+        return _range(result, *map(_end_of_range, operands))
     if path != "math.modf" and all(each.value is not None for each in operands):
         return constant(_emulated(path)(*(each.value for each in operands)), result)
     if path in floats.TESTS:
@@ -56,6 +58,13 @@ def _emulated(path: str) -> Callable:
     return cuda_maths.FUNCTIONS[name] if owner else BUILTINS[name]
 
 
+def _end_of_range(end: Number) -> Number:
+    """The counter must have room to pass it."""
+    for is_beyond in (is_less(constant(FURTHEST), end), is_less(end, constant(-FURTHEST))):
+        refuse_if(is_beyond.word, "its range goes beyond 2^62", "Count from 0.")
+    return cast(end, INT64)
+
+
 def _range(dtype: np.dtype, *ends: Number) -> Series:
     start, stop, step = (ZERO, ends[0], ONE) if len(ends) == 1 else (*ends, ONE)[:3]
     return Series(start, stop, step, partial(cast, dtype=dtype))
@@ -68,7 +77,7 @@ def _of_floats(path: str, dtype: np.dtype, operands: list[Number]) -> Any:
         whole = floats.computed(dtype, "trunc({0})", *operands)
         return binary("sub", operands[0], whole), whole
     if path not in floats.FUNCTIONS:
-        raise Unsupported(f"WGSL has no {path}", "Work it out on the host.")
+        raise Unsupported(f"this use of `{path}` is not translated", "Work it out on the host.")
     return floats.computed(dtype, floats.FUNCTIONS[path], *operands)
 
 
@@ -119,7 +128,7 @@ def _total(whole: Any, start: Number) -> Number:
 
 
 def _sum_of_array(array: Array) -> Number:
-    return _total(array, constant(0, array.dtype if array.dtype.kind == "f" else np.dtype(f"{array.dtype.kind}8")))
+    return _total(array, constant(0, {"f": array.dtype, "u": UINT64}.get(array.dtype.kind, INT64)))
 
 
 def _length(whole: Any) -> Number:

@@ -21,6 +21,7 @@ from scanedu.typed.outside import dtype_named_by, of_constant
 from scanedu.typed.overloads import OPERATOR_NAMES
 from scanedu.typed.reading import Reading
 from scanedu.typed.types import Known, Named
+from scanedu.webgpu.code.writer import writer
 from scanedu.webgpu.target import Unsupported
 from scanedu.webgpu.translate import built_ins, language
 from scanedu.webgpu.translate.series import item_of
@@ -165,6 +166,8 @@ class Expressions(ABC):
         if isinstance(op, ast.IsNot | ast.NotIn):
             return negation(self._comparison(ast.Is() if isinstance(op, ast.IsNot) else ast.In(), left, right))
         if isinstance(op, ast.Is) and (left is None or right is None):
+            if left is not right and (writer().has_optionals or paths.MIXED in (left, right)):
+                raise Unsupported("it tests a value that may or may not be None", "Use a number such as -1 for none.")
             return constant(left is right)
         if isinstance(op, ast.In) and isinstance(right, tuple):
             return reduce(partial(binary, "or"), [binary("eq", number(left), number(item)) for item in right])
@@ -207,7 +210,8 @@ class Expressions(ABC):
         translate: Callable
         match function:
             case Named("cuda.shared.array" | "cuda.local.array" as path):
-                translate = partial(language.new_array, path.split(".")[1], (self.reading.code, place_of(node)))
+                place = self.reading.function, self.reading.args, place_of(node)
+                translate = partial(language.new_array, path.split(".")[1], place)
             case Named(path) if path in FUNCTIONS:
                 translate = FUNCTIONS[path]
             case np.iinfo | np.finfo:
@@ -230,6 +234,8 @@ def _cast_to(dtype: np.dtype, value: Any) -> Number:
 def _of_array(array: Array, name: str) -> Any:
     layout = array.layout
     match name:
+        case _ if name in (array.dtype.names or ()):
+            pass
         case "size":
             return cast(array.size(), INT64)
         case "shape":

@@ -81,10 +81,11 @@ class Function(Expressions):
             raise reading.refusal
         if reading.tree is None:
             why = f"the source of {reading.function.__name__} can't be read"
-            raise Unsupported(why, "Write it as a plain @cuda.jit function in a file, with no `try`, `:=` or `*args`.")
+            raise Unsupported(why, "Put it in a file, under @cuda.jit, with no `try`, `del`, `:=` or `*args`.")
         self.variables = dict(zip(reading.code.co_varnames, map(as_read, args, reading.args), strict=False))
         outcome = self._block(reading.tree.body, self.variables)
         writer().site = caller
+        writer().has_optionals |= Way.ON in outcome and outcome.get(Way.RETURN) is not None
         return outcome.get(Way.RETURN)
 
     def call_device_function(self, node: ast.Call, function: Any, args: list, named: dict[str, Any]) -> Any:

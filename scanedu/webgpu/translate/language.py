@@ -10,7 +10,7 @@ from scanedu.typed.numeric import BOOL, INT32
 from scanedu.typed.outside import dtype_named_by
 from scanedu.typed.types import Known
 from scanedu.webgpu.code.statements import INT, Barrier
-from scanedu.webgpu.code.writer import emit, fault_number, fresh, memory_for, writer
+from scanedu.webgpu.code.writer import CONSTANTS, emit, fault_number, fresh, memory_for, writer
 from scanedu.webgpu.target import Unsupported
 from scanedu.webgpu.translate import atomics, warps
 from scanedu.webgpu.translate.series import item_of, known
@@ -19,7 +19,7 @@ from scanedu.webgpu.values.arrays import Array, check_elements, whole_of
 from scanedu.webgpu.values.casts import cast
 from scanedu.webgpu.values.numbers import Number, Range, constant, integer
 
-CONSTANT_BYTES = 2**16
+MOST_LOCAL_WORDS = 2**12  # in one array. Compilers take minutes over a much larger one
 NOT_EVERY_THREAD = (
     "not every thread of a block reached this barrier",
     "Let no thread return or branch around it: test the index at each load and store instead.",
@@ -62,6 +62,10 @@ def _fence() -> None:
     raise Unsupported("it needs a fence across the whole GPU, and WGSL has none", cure)
 
 
+def _fence_in_block() -> None:
+    raise Unsupported("WGSL has no fence without a barrier", "Use cuda.syncthreads().")
+
+
 def new_array(space: str, place: Hashable, shape: Any, dtype: Any, alignment: Any = None) -> Array:
     """As in CUDA, there is one for each place in the source, however often that is reached."""
     element = dtype_named_by(Known(dtype))
@@ -76,28 +80,33 @@ def new_array(space: str, place: Hashable, shape: Any, dtype: Any, alignment: An
         memory = memory_for("dynamic", "dynamic_shared", space, words=max(-(-size // 4), 1))
         return whole_of(memory, element, (size // element.itemsize,))
     words = max(math.prod(lengths), 1) * max(element.itemsize // 4, 1)
+    if space == "local" and words > MOST_LOCAL_WORDS:
+        raise Unsupported(f"its local array has over {MOST_LOCAL_WORDS:,} words", "Pass it a device array to work in.")
+    if any(element[field].itemsize < 4 for field in element.names or ()):
+        raise Unsupported(f"its {space} array has records with narrow fields", "Give each field 32 bits.")
     name = f"{space}_{len(writer().memories)}"
     memory = memory_for((place, lengths, element), name, space, words=words, is_packed=False, dtype=element)
     return whole_of(memory, element, lengths)
 
 
 def constant_array(array: np.ndarray, name: str) -> Array:
-    """It becomes part of the shader's text."""
+    """All of a kernel's lie in one buffer, each at a multiple of its elements' size."""
     check_elements(array.dtype, f"`{name}`")
-    if array.nbytes > CONSTANT_BYTES:
-        raise Unsupported(f"`{name}` has more than {CONSTANT_BYTES:,} bytes", "Pass it to the kernel as an argument.")
-    data = array.astype(array.dtype.newbyteorder("<")).tobytes()
-    contents = tuple(np.frombuffer(data + bytes(4 - len(data) % 4), "<i4").tolist())
-    memory = memory_for(
-        contents, f"constant_{len(writer().memories)}", "constant", words=len(contents), contents=contents
-    )
-    return whole_of(memory, array.dtype, array.shape)
+    constants, data = writer().constants, array.astype(array.dtype.newbyteorder("<")).tobytes()
+    start = constants.rfind(data)
+    if start < 0 or start % array.itemsize:
+        constants += bytes(-len(constants) % array.itemsize)
+        start = len(constants)
+        constants += data
+    whole = whole_of(memory_for(CONSTANTS, "constants", "global"), array.dtype, array.shape)
+    return whole.laid_out(offset=constant(start // array.itemsize))
 
 
 FUNCTIONS: dict[str, Callable] = {
     **atomics.FUNCTIONS,
     **warps.FUNCTIONS,
-    **{f"cuda.threadfence{scope}": _fence for scope in ("", "_block", "_system")},
+    **dict.fromkeys(["cuda.threadfence", "cuda.threadfence_system"], _fence),
+    "cuda.threadfence_block": _fence_in_block,
     **{f"cuda.{name}": item_of for name in ("ldca", "ldcg", "ldcs", "ldlu", "ldcv")},
     "cuda.const.array_like": lambda array: array,
     "cuda.grid": _grid,

@@ -2,6 +2,7 @@
 
 import inspect
 import math
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import count
@@ -17,7 +18,7 @@ from scanedu.typed.reading import Program
 from scanedu.webgpu.code.printing import Printer, helpers_for
 from scanedu.webgpu.code.pruning import prune
 from scanedu.webgpu.code.statements import INT, THREAD, Word, accesses_in
-from scanedu.webgpu.code.writer import Fault, Writer, current, let, memory_for, writer
+from scanedu.webgpu.code.writer import FAULTS, Fault, Writer, current, let, memory_for, refuse_if, writer
 from scanedu.webgpu.launches import MOST_BLOCKS, Form, Scalar, View
 from scanedu.webgpu.target import Target, Unsupported, Warps
 from scanedu.webgpu.translate.functions import Function, type_in_hand
@@ -25,10 +26,10 @@ from scanedu.webgpu.values.arithmetic import binary
 from scanedu.webgpu.values.arrays import Array, Layout, check_elements
 from scanedu.webgpu.values.casts import cast, from_bits
 from scanedu.webgpu.values.cells import is_followed
-from scanedu.webgpu.values.numbers import ONE, Number, Range, check_type, constant, integer, range_of
-from scanedu.webgpu.values.paths import MOST_PASSES, choose
+from scanedu.webgpu.values.numbers import ONE, Number, Range, boolean, check_type, constant, integer, range_of
+from scanedu.webgpu.values.paths import CUT_SHORT, MOST_PASSES, choose
 
-FAULTS = -1  # stands among a shader's buffers for the word in which it reports a fault
+DEEPEST = 55  # branches and loops, one inside another. Chromium takes a few more
 PATIENCE = 3  # times that the range of a shared cell may grow, before we take it to hold anything
 BUILT_INS = {
     "local_invocation_index": "index: u32",
@@ -46,6 +47,7 @@ class Shader:
     code: str
     buffers: tuple[int, ...]  # for each further binding, which of the launch's buffers it is
     writes: tuple[bool, ...]  # likewise
+    constants: bytes
     faults: tuple[Fault, ...]  # from number 1 on
     remarks: tuple[str, ...]  # what a reader should know of it
 
@@ -58,9 +60,10 @@ def translate(kernel: Any, form: Form, target: Target) -> Shader:
     except TypeError as error:
         raise TypeError(f"These arguments do not fit {function.__name__}: {error}.") from None
     head = Site(function.__code__, max([function.__code__.co_firstlineno, *_lines_of_def(function)]))
-    cell_ranges: dict[str, tuple[int, int]] = {}
+    cell_ranges: dict[Hashable, tuple[int, int]] = {}
     for attempt in count():
         own = Writer(target, head, threads, form.dynamic_bytes, dict(cell_ranges))
+        own.checks_division = bool(kernel.targetoptions.get("debug"))
         token = current.set(own)
         try:
             with np.errstate(all="ignore"):
@@ -81,14 +84,14 @@ def _lines_of_def(function: Any) -> list[int]:
     return [node.lineno for node in functions_at(function.__code__)]
 
 
-def _note_stores(own: Writer, ranges: dict[str, tuple[int, int]], gives_up: bool) -> None:
+def _note_stores(own: Writer, ranges: dict[Hashable, tuple[int, int]], gives_up: bool) -> None:
     for access in accesses_in(own.statements):
         memory = access.memory
         if access.kind != "load" and is_followed(memory) and memory.dtype is not None:
-            before, anything = Range(*ranges.get(memory.name, (0, 0))), range_of(memory.dtype)
+            before, anything = Range(*ranges.get(memory.key, (0, 0))), range_of(memory.dtype)
             after = before.joined(Range(*access.stored) if access.stored else anything)
             if after != before:
-                ranges[memory.name] = anything if gives_up else after
+                ranges[memory.key] = anything if gives_up else after
 
 
 class _Words:
@@ -135,6 +138,8 @@ def _write(function: Any, form: Form) -> int:
     args += [constant(parameter.default) for parameter in defaults]
     program = Program(function, tuple(map(type_in_hand, args)), Frozen(function, form.arguments))
     choose(is_inside, lambda: Function(program.kernel).call(args), lambda: None)
+    if writer().target.cuts_loops:  # which may have happened in a helper
+        refuse_if(boolean("loops_are_cut()").word, *CUT_SHORT)
     return words.taken
 
 
@@ -160,7 +165,7 @@ def _printed(own: Writer, words: int, head: Site) -> Shader:
     target, printer = own.target, Printer(own.statements, own.threads)
     memories, body = printer.memories, "\n".join(printer.lines)
     helpers, bound = helpers_for(body), memories.in_space("global")
-    buffers = [key for memory in bound for key, each in own.memories.items() if each is memory]
+    buffers: list[Any] = [memory.key for memory in bound]
     writes = [memory in memories.written for memory in bound]
     declarations = memories.declarations()
     if "fault_if" in helpers:
@@ -169,7 +174,9 @@ def _printed(own: Writer, words: int, head: Site) -> Shader:
         declarations.append(f"@group(0) @binding({len(buffers)}) var<storage, read_write> faults: array<atomic<i32>>;")
     of_helpers = {"votes": 1, "notice": 1, "histories": own.threads}
     shared = [each.words for each in memories.in_space("shared")] + [of_helpers.get(name, 0) for name in helpers]
-    _check_limits(target, own.threads, sum(16 * math.ceil(size / 4) for size in shared), len(buffers), head)
+    _check_limits(
+        target, own.threads, sum(16 * math.ceil(size / 4) for size in shared), len(buffers), printer.deepest, head
+    )
 
     has_subgroups = target.warps is Warps.SUBGROUPS and "subgroup" in body
     built_ins = BUILT_INS | OF_SUBGROUPS if has_subgroups else BUILT_INS
@@ -188,15 +195,22 @@ def _printed(own: Writer, words: int, head: Site) -> Shader:
         body,
         "}",
     ]
-    return Shader("\n".join(lines), tuple(buffers), tuple(writes), tuple(own.faults), tuple(own.remarks))  # type: ignore[arg-type]
+    constants = bytes(own.constants) + bytes(-len(own.constants) % 4)
+    return Shader("\n".join(lines), tuple(buffers), tuple(writes), constants, tuple(own.faults), tuple(own.remarks))
 
 
-def _check_limits(target: Target, threads: int, shared_bytes: int, buffers: int, head: Site) -> None:
+def _check_limits(target: Target, threads: int, shared_bytes: int, buffers: int, depth: int, head: Site) -> None:
     """The adapter's own complaint would name no line."""
     limits = [
         (threads, target.most_threads, "threads in a block", "Use smaller blocks."),
-        (shared_bytes, target.shared_bytes, "bytes of shared memory", "Use a smaller tile."),
+        (
+            shared_bytes,
+            target.shared_bytes,
+            "bytes of shared memory",
+            "Use a smaller tile. No element takes under 4 bytes.",
+        ),
         (buffers, target.most_buffers, "buffers", "Put some of its arrays in one, as rows or slices."),
+        (depth, DEEPEST, "levels of branches", "Look the cases up in an array."),
     ]
     for needed, most, what, cure in limits:
         if needed > most:

@@ -11,7 +11,7 @@ from scanedu.webgpu.code.writer import emit, fault_number, fresh, let, memory_fo
 from scanedu.webgpu.target import Unsupported, Warps
 from scanedu.webgpu.values.arithmetic import binary, number, words_of
 from scanedu.webgpu.values.casts import cast, negation
-from scanedu.webgpu.values.numbers import ONE, ZERO, Number, constant, integer, range_of
+from scanedu.webgpu.values.numbers import ONE, Number, constant, integer, range_of
 
 IN_SHARED_MEMORY = (
     "This adapter has no warps of 32 lanes, so shuffles and votes go through shared memory. "
@@ -19,6 +19,7 @@ IN_SHARED_MEMORY = (
 )
 ABSENT_LANES = "some of the lanes in its mask did not come to this line", "Take it out of the `if`, or narrow the mask."
 NO_WARPS = "the GPU has not laid this kernel's threads out in warps", "Try a block whose size is a multiple of 32."
+ALL_LANES = constant(-1)
 SOURCES = {  # the lane that each reads, from its own lane and its argument
     "cuda.shfl_sync": "{1}",
     "cuda.shfl_up_sync": "{0} - {1}",
@@ -44,20 +45,43 @@ def _in_subgroup(kind: str, template: str, *operands: Word) -> Word:
 
 
 def _meet(mask: Number) -> None:
-    """The lanes of the mask must be at one line. A subgroup can tell at once, and otherwise a barrier keeps watch."""
+    """The lanes of the mask must all be at this line."""
     lanes, own = writer().target.lanes, lane()
     if _has_subgroups():
-        misplaced = _in_subgroup(statements.BOOL, f"i32(lane) != {{0}} || lanes != {lanes}", own.word)
-        refuse_if(misplaced, *NO_WARPS)
-        existing = let(INT, f"shift_left(1, min({writer().threads} - {{0}} + {{1}}, {lanes})) - 1", THREAD, own.word)
-        present = _in_subgroup(INT, "i32(subgroupBallot(true).x)")
-        refuse_if(let(statements.BOOL, "({0} & {1} & ~{2}) != 0", mask.word, existing, present), *ABSENT_LANES)
-        return
-    remark(IN_SHARED_MEMORY)
-    if mask.value is not None and int(cast(mask, UINT32).value) == 2**32 - 1:
-        emit(Barrier(None, (), min(lanes, writer().threads), fault_number(*ABSENT_LANES)))
+        refuse_if(_in_subgroup(statements.BOOL, f"i32(lane) != {{0}} || lanes != {lanes}", own.word), *NO_WARPS)
+        _check_present(mask, _in_subgroup(INT, "i32(subgroupBallot(true).x)"))
+    else:
+        remark(IN_SHARED_MEMORY)
+        _wait_for(mask)
+
+
+def _wait_for(mask: Number) -> None:
+    """WGSL's only barrier is the block's. For a whole warp, it can keep watch at little cost."""
+    if mask.value is not None and cast(mask, INT32).value == -1:
+        emit(Barrier(None, (), min(writer().target.lanes, writer().threads), fault_number(*ABSENT_LANES)))
     else:
         emit(Barrier(None, ()))
+        _check_present(mask, _tallied(statements.TRUE))
+
+
+def _check_present(mask: Number, present: Word) -> None:
+    in_this_warp = f"min({writer().threads} - {{0}} + {{1}}, {writer().target.lanes})"
+    existing = let(INT, f"shift_left(1, {in_this_warp}) - 1", THREAD, lane().word)
+    refuse_if(let(statements.BOOL, "({0} & {1} & ~{2}) != 0", mask.word, existing, present), *ABSENT_LANES)
+
+
+def _tallied(vote: Word) -> Word:
+    """A bit from each lane that is here, through shared memory."""
+    lanes, votes = writer().target.lanes, fresh(INT)
+    tallies = memory_for("tallies", "tallies", "shared", words=-(-writer().threads // lanes))
+    warp, bit = let(INT, f"{{0}} / {lanes}", THREAD), let(INT, "shift_left(i32({0}), {1})", vote, lane().word)
+    emit(Access(None, (warp, literal(0)), tallies, "store"))
+    emit(Barrier(None, ()))
+    emit(Access(fresh(INT), (warp, bit), tallies, "or_"))
+    emit(Barrier(None, ()))
+    emit(Access(votes, (warp,), tallies, "load"))
+    emit(Barrier(None, ()))
+    return votes
 
 
 def _exchanged(word: Word, source: Word) -> Word:
@@ -101,17 +125,7 @@ def _shuffle(source_of: str, mask: Any, value: Any, argument: Any) -> Number:
 def _ballot(mask: Any, test: Any) -> Number:
     _meet(number(mask))
     vote = cast(number(test), BOOL)
-    if _has_subgroups():
-        votes = _in_subgroup(INT, "i32(subgroupBallot({0}).x)", vote.word)
-    else:
-        lanes, votes = writer().target.lanes, fresh(INT)
-        tallies = memory_for("tallies", "tallies", "shared", words=-(-writer().threads // lanes))
-        warp, bit = let(INT, f"{{0}} / {lanes}", THREAD), let(INT, "i32({0}) << u32({1})", vote.word, lane().word)
-        emit(Access(None, (warp, literal(0)), tallies, "store"))
-        emit(Barrier(None, ()))
-        emit(Access(fresh(INT), (warp, bit), tallies, "or_"))
-        emit(Barrier(None, ()))
-        emit(Access(votes, (warp,), tallies, "load"))
+    votes = _in_subgroup(INT, "i32(subgroupBallot({0}).x)", vote.word) if _has_subgroups() else _tallied(vote.word)
     return integer(INT32, let(INT, "{0} & {1}", votes, mask.word), range_of(INT32))
 
 
@@ -123,10 +137,9 @@ def _all(mask: Any, test: Any) -> Number:
     return negation(_any(mask, negation(cast(number(test), BOOL))))
 
 
-def _syncwarp(mask: Any = ZERO) -> None:
-    """WGSL's only barrier is the block's. Lanes that have ended need not come."""
-    lane()
-    emit(Barrier(None, ()))
+def _syncwarp(mask: Any = ALL_LANES) -> None:
+    lane()  # which may be refused
+    _wait_for(number(mask))
 
 
 FUNCTIONS: dict[str, Callable] = {

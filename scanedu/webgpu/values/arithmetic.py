@@ -6,21 +6,24 @@ from typing import Any
 import numpy as np
 
 from scanedu.emulator.language.arithmetic import OPERATORS
-from scanedu.typed.numeric import BOOL, FLOAT64, INT64, UINT64
+from scanedu.typed.numeric import BOOL, FLOAT32, FLOAT64, INT64, UINT64
 from scanedu.typed.overloads import of_operator
-from scanedu.webgpu.code.writer import let, refuse_if
+from scanedu.webgpu.code.writer import let, refuse_if, writer
 from scanedu.webgpu.target import Unsupported
 from scanedu.webgpu.values import floats, integers
 from scanedu.webgpu.values.casts import EXACT_IN_FLOAT64, cast, exact_ratio, negation
 from scanedu.webgpu.values.numbers import ZERO, Number, Range, boolean, constant, words_for
 
+ONE_NUMBER = "Work on one number at a time."
 ON_BOOLS = {"and": "{0} && {1}", "or": "{0} || {1}", "xor": "{0} != {1}"}
+MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le", "eq": "eq"}
+DIVISIONS = "truediv", "floordiv", "mod"
 COMPARISONS = {*floats.COMPARISONS, "ne"}
 
 
 def number(thing: Any) -> Number:
     if not isinstance(thing, Number):
-        raise Unsupported("a number is needed there, and it has something else")
+        raise Unsupported("it does with another kind of thing what is translated only for numbers", ONE_NUMBER)
     return thing
 
 
@@ -29,6 +32,8 @@ def binary(name: str, a: Number, b: Number) -> Number:
         first, _, result = of_operator(name, a.dtype.type, b.dtype.type)
     except TypeError as error:
         raise Unsupported(str(error).rstrip(".")) from None
+    if name in DIVISIONS and writer().checks_division:
+        refuse_if(negation(cast(b, BOOL)).word, "a thread divided by zero", "The emulator can say which.")
     if a.value is not None and b.value is not None:
         return constant(OPERATORS[name](a.value, b.value), result)
     if name in COMPARISONS:
@@ -50,6 +55,8 @@ def _of_bools(name: str, a: Number, b: Number) -> Number:
 def _of_floats(name: str, a: Number, b: Number) -> Number:
     if name == "pow" and b.value == 2:
         return floats.computed(a.dtype, floats.OPERATORS["mul"], a, a)
+    if name == "pow" and b.value == 0.5:
+        return floats.computed(a.dtype, floats.FUNCTIONS["math.sqrt"], a)
     result = floats.computed(a.dtype, floats.OPERATORS[name], a, b)
     above, below = _integer_in(a), _integer_in(b)
     return replace(result, ratio=(above, below)) if name == "truediv" and above and below else result
@@ -63,8 +70,12 @@ def _integer_in(operand: Number) -> Number | None:
 def _compare(name: str, a: Number, b: Number, dtype: np.dtype) -> Number:
     if name == "ne":
         return negation(_compare("eq", a, b, dtype))
+    if a.dtype == FLOAT32 and b.value is not None:
+        return _against_a_constant(name, a, b.value)
+    if b.dtype == FLOAT32 and a.value is not None:
+        return _against_a_constant(MIRRORED[name], b, a.value)
     if dtype.kind == "f" and (a.is_float or b.is_float):
-        return _compare_floats(name, cast(a, dtype), cast(b, dtype))
+        return floats.compare(name, cast(a, dtype), cast(b, dtype))
     if dtype.kind == "f" and not (a.range.within(EXACT_IN_FLOAT64) or b.range.within(EXACT_IN_FLOAT64)):
         raise Unsupported("Numba compares an int64 with a uint64 as float64s", "Cast both to one type.")
     a, b = (cast(each, INT64) if each.dtype == BOOL else each for each in (a, b))
@@ -74,16 +85,16 @@ def _compare(name: str, a: Number, b: Number, dtype: np.dtype) -> Number:
     return is_less if name in ("lt", "gt") else negation(is_less)
 
 
-def _compare_floats(name: str, a: Number, b: Number) -> Number:
-    """A large integer that has become a float32 can't be told from its neighbours."""
-    if any(each.ratio and each.value is None for each in (a, b)):
-        is_close = f"abs({{0}}) >= {floats.WHOLE}.0 && abs({{0}} - {{1}}) <= abs({{0}}) * 0x1p-21"
-        refuse_if(boolean(is_close, *(_held(each).word for each in (a, b))).word, *floats.TOO_MANY_DIGITS)
-    return floats.compare(name, a, b)
-
-
-def _held(operand: Number) -> Number:
-    return floats.floating(operand.dtype, let(operand.word.type, "{0}", operand.word))
+def _against_a_constant(name: str, a: Number, bound: Any) -> Number:
+    """Of a float32. The constant is rounded in the direction that changes no answer."""
+    near, bound = np.float32(bound), np.float64(bound)
+    if near != bound and name == "eq":
+        return constant(False)
+    if near > bound and name in ("gt", "le"):
+        near = np.nextafter(near, np.float32(-np.inf))
+    elif near < bound and name in ("lt", "ge"):
+        near = np.nextafter(near, np.float32(np.inf))
+    return floats.compare(name, a, constant(near))
 
 
 def unary(name: str, a: Number) -> Number:

@@ -91,6 +91,7 @@ def exact_ratio(number: Number) -> tuple[Number, Number] | None:
 
 def rounded_ratio(above: Number, below: Number, how: str) -> Number:
     """By "floor", "ceil" or "trunc"."""
+    refuse_if(negation(cast(below, BOOL)).word, "it rounds the result of a division by zero", "Test the divisor first.")
     down = integers.floor_divide(above, below)
     if below.value == 1 or how == "floor" or (how == "trunc" and down.range.least >= 0):
         return down

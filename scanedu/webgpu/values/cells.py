@@ -7,7 +7,7 @@ from typing import Any
 
 from scanedu.typed.numeric import BOOL
 from scanedu.webgpu.code.statements import INT, Access, Barrier, Let, Memory, Word, literal
-from scanedu.webgpu.code.writer import emit, fresh, let, writer
+from scanedu.webgpu.code.writer import CONSTANTS, emit, fresh, let, writer
 from scanedu.webgpu.target import Unsupported
 from scanedu.webgpu.values.arithmetic import binary
 from scanedu.webgpu.values.arrays import Array
@@ -30,9 +30,9 @@ def in_its_memory(cell: Array, use: Callable[[Memory], Any]) -> Any:
 
 def word_index(cell: Array, memory: Memory, part: int = 0) -> Word:
     offset, size = cell.layout.offset, cell.dtype.itemsize
-    if offset.value is not None:  # WGSL would refuse a literal that is out of bounds, even on a line that never runs
+    if offset.value is not None:  # WGSL refuses a known index that is out of bounds, even on a line that never runs
         index = int(offset.value) * (size if memory.is_packed else max(size, 4)) // 4 + part
-        return let(INT, "{0}", literal(index))
+        return literal(index if 0 <= index < (memory.words or 2**31) else 0)
     if size == 8:
         return let(INT, f"2 * {{0}} + {part}", offset.word)
     return let(INT, f"{{0}} >> {2 // size}", offset.word) if _shares_a_word(cell, memory) else offset.word
@@ -60,7 +60,7 @@ def _load(cell: Array, memory: Memory) -> Number:
         words = [narrowed(let(INT, "{0} >> {1}", words[0], _first_bit(cell)), cell.dtype)]
     value = from_bits(words, cell.dtype)
     if is_followed(memory) and cell.dtype == memory.dtype:
-        return replace(value, range=Range(*writer().cell_ranges.get(memory.name, (0, 0))))
+        return replace(value, range=Range(*writer().cell_ranges.get(memory.key, (0, 0))))
     return value
 
 
@@ -82,7 +82,7 @@ def store(cell: Array, value: Number) -> None:
 
 
 def _store(cell: Array, value: Number, memory: Memory) -> None:
-    if memory.space == "constant":
+    if memory.key == CONSTANTS:
         raise Unsupported("it changes an array that is not an argument of the kernel", "Pass the array in.")
     if _shares_a_word(cell, memory):
         return _store_in_a_word(cell, value, memory)

@@ -21,9 +21,13 @@ from scanedu.webgpu.values.numbers import Facts, Number, Range, range_of, words_
 MOST_PASSES = 2**20  # for one thread, in loops that may be endless
 ENDLESS = (
     "this loop or wait went on for so long that it was stopped",
-    "The emulator can say why it never ends. If it does end, write it as `for ... in range(...)`.",
+    "The emulator can say why it never ends. If it does end there, write it with `for`, and ask no more than 7 digits "
+    "of a float.",
 )
-CUT_SHORT = "this software adapter ends a thread's loops after 65,535 passes", "Use a shorter loop, or a real GPU."
+CUT_SHORT = (
+    "this software adapter allows a thread 65,535 passes in all, and a division of 64 bits takes many",
+    "Use a shorter loop, or a real GPU.",
+)
 MIXED = object()  # for things that can't share a variable
 _ABSENT = object()
 
