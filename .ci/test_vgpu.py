@@ -2,6 +2,7 @@
 
 import gc
 import json
+from functools import partial
 from itertools import product
 from pathlib import Path
 
@@ -9,15 +10,16 @@ import numpy as np
 import pytest
 import vgpu
 from numba import cuda
-from support import LATEST
+from support import LATEST, kernel_of
 
 import scanedu
 from scanedu import ranges
 from scanedu.devices.gpu import Gpu
-from scanedu.kernels import integral_tiles
+from scanedu.kernels import blelloch, blelloch_padded, brent_kung, hillis_steele, integral_tiles, sklansky
 from scanedu.primitives.workers.by_kernels import Kernels
 from scanedu.primitives.workers.integral_table import fill_table_by_axes
 from scanedu.timing.experiments import models
+from scanedu.tools import monoid, trace_scan
 from scanedu.uses.recurrences import COMPOSE
 
 pytestmark = pytest.mark.gpu
@@ -242,3 +244,39 @@ def test_chunks_scan_what_does_not_fit():
     assert sum(row["bytes"] for row in rows if row["kind"] == "alloc") < 1.01 * 4 * 2**18
     del ballast
     gpu.free_bytes()
+
+
+DIVERGENT = [
+    "s = 0\nfor k in range(x.size // 64):\n    if k >= t:\n        s += x[k]\nout[t] = s",
+    "for k in range(x.size // 64):\n    if x[k] == t:\n        out[t] = x[t + 32]",
+    "k = 0\nwhile x[k] < t:\n    k += 1\nout[t] = k",
+    "for j in range(x.size // 1024):\n    for k in range(x[t] % 3 + j):\n        out[32 * k + t] += 1",
+    "if t % 3:\n    out[8 * t] = x[t]\nelse:\n    cuda.shared.array(1024, int32)[0] = 1\n    x[t + 64] = 1",
+]
+
+
+def compiled_counts(call):
+    with vgpu.record() as rows:
+        call()
+    total = vgpu.totals(rows)
+    pairs = [(f"load_{name}", f"store_{name}") for name in ("requests", "sectors")]
+    return *(total[load] + total[store] for load, store in pairs), total["bank_conflicts"]
+
+
+@pytest.mark.parametrize("body", DIVERGENT)
+def test_the_emulator_counts_divergent_kernels_as_they_are_compiled(body):
+    kernel, x = kernel_of(f"t = cuda.threadIdx.x\n{body}"), np.arange(2048, dtype=np.int32)
+    cost = scanedu.trace(kernel, 1, 32, x.copy(), x * 0).cost
+    on_device = cuda.to_device(x), cuda.to_device(x * 0)
+    assert compiled_counts(lambda: kernel[1, 32](*on_device)) == (cost.requests, cost.sectors, cost.bank_conflicts)
+
+
+@pytest.mark.parametrize("module", [blelloch, blelloch_padded, hillis_steele, sklansky, brent_kung])
+def test_and_the_books_kernels(module):
+    """Not the trees' inclusive forms, whose branches the compiler rearranges."""
+    scan = partial(module.scan_tiles, inclusive=False) if module in (blelloch, blelloch_padded) else module.scan_tiles
+    x, add, gpu = np.arange(1000, dtype=np.int32), monoid("add", np.int32), Gpu()
+    cost = trace_scan(scan, x, dtype="int32")[1].cost
+    on_device = cuda.to_device(x), cuda.device_array_like(x)
+    counts = compiled_counts(lambda: scan(gpu, *on_device, add))
+    assert counts == (cost.requests, cost.sectors, cost.bank_conflicts)

@@ -1,7 +1,7 @@
 """Parallel scan in Numba CUDA: kernels to read, animate and time, with or without a GPU.
 
-Each layer imports only from those after it: commands, browser, tools, course, exercises, timing, webgpu, widgets,
-display, uses, primitives, kernels, sequential, devices, emulator, typed, and the few modules that all of those share.
+Each layer imports only from those after it: commands, browser, tools, course, exercises, timing, profiler, webgpu,
+widgets, display, uses, primitives, kernels, sequential, devices, emulator, typed, and the few modules that all share.
 """
 
 from importlib import import_module
@@ -21,6 +21,7 @@ from scanedu.primitives.workers.algorithms import ALGORITHMS
 if TYPE_CHECKING:
     from scanedu.devices.anywhere import use_gpu_or_emulator
     from scanedu.emulator.launching import record, trace
+    from scanedu.profiler.drawing import profile
     from scanedu.webgpu.choice import use_device
     from scanedu.widgets.player.animation import animate
 
@@ -37,6 +38,7 @@ __all__ = [
     "inclusive_scan",
     "integral_image",
     "pack",
+    "profile",
     "radix_sort",
     "record",
     "scan_in_chunks",
@@ -56,6 +58,7 @@ _LAZY = {
     "record": "emulator.launching",
     "trace": "emulator.launching",
     "animate": "widgets.player.animation",
+    "profile": "profiler.drawing",
     "use_device": "webgpu.choice",
     "use_gpu_or_emulator": "devices.anywhere",
 }

@@ -3,13 +3,13 @@
 import argparse
 import sys
 
-from scanedu.commands import assign, bench, debug, doctor, grade, paper, run
+from scanedu.commands import assign, bench, debug, doctor, grade, paper, profile, run
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m scanedu", description="Tools that come with the book.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (doctor, run, debug, bench, assign, grade, paper):
+    for module in (doctor, run, debug, profile, bench, assign, grade, paper):
         name, text = module.__name__.rpartition(".")[2], module.__doc__ or ""
         command = commands.add_parser(name, help=text.partition("\n")[0], description=text)
         module.add_arguments(command)

@@ -12,6 +12,7 @@ from scanedu.primitives.chunks import carry_across_chunks
 from scanedu.primitives.laws import check_operator
 from scanedu.primitives.sorting import sort
 from scanedu.primitives.traced import trace_scan
+from scanedu.profiler.drawing import profile
 from scanedu.timing.cis565 import repeat_cis_565
 from scanedu.timing.counts import (
     bytes_moved,

@@ -14,7 +14,7 @@ settings.load_profile("seeded")
 gc.set_threshold(100_000)  # compiling leaves millions of objects, and walking them often takes much of the run
 
 if not find_spec("ipywidgets"):  # a machine that is there for `-m gpu` may have no Jupyter
-    collect_ignore = ["course", "webgpu", "widgets"]
+    collect_ignore = ["course", "profiler", "webgpu", "widgets"]
 
 
 def pytest_runtest_setup(item):

@@ -22,6 +22,7 @@ LAYERS += [
     "display",
     "widgets",
     "webgpu",
+    "profiler",
     "timing",
     "exercises",
     "course",

@@ -1,8 +1,10 @@
 // Turns an exercise's printed starter into an editor with a checker.
 
 import { hasWorkOn, workReminder } from "./backup.js";
+import { html } from "./built/dom.js";
 import { CHECK_SECONDS } from "./python.js";
 import { load, save } from "./storage.js";
+import { drawProfile } from "./verdict.js";
 import { answerKey, keepVerdict, latestPass, latestVerdict, verdictOn } from "./work.js";
 import { Workbench } from "./workbench.js";
 
@@ -28,7 +30,22 @@ export async function setUp(element) {
     passedText: () => latestPass(name)?.source,
     onVerdict: (verdict) => keep(name, verdict),
     onRestore: () => showKept(),
+    below: offerProfile,
   });
+
+  // A stored verdict has no profile, so the answer is checked again for one.
+  function offerProfile(verdict) {
+    if (!verdict.profile && verdict.status !== "passed") return "";
+    const fold = html("details", { class: "scanedu-profile" }, html("summary", {}, "Profile: where its work goes"));
+    fold.addEventListener("toggle", () => fill(fold, verdict), { once: true });
+    return fold;
+  }
+
+  async function fill(fold, verdict) {
+    if (verdict.profile) return fold.append(await drawProfile(verdict.profile));
+    await bench.go();
+    if (bench.verdict.profile) bench.picture.querySelector("details").open = true;
+  }
 
   async function showKept() {
     const kept = verdictOn(name, bench.editor.text()) ?? latestVerdict(name);

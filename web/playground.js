@@ -5,6 +5,8 @@ import { findAdapter } from "./built/gpu.js";
 import { hasProgram, linkTo, packedIn, programIn, scheduleIn } from "./links.js";
 import { noteDownload, reminder } from "./reminder.js";
 import { load } from "./storage.js";
+import { makeTabs } from "./tabs.js";
+import { drawProfile } from "./verdict.js";
 import { asideOf } from "./work.js";
 import { Workbench } from "./workbench.js";
 
@@ -92,7 +94,11 @@ export async function setUp(element) {
     request: () => ({ seed: seedIn(schedule) }),
     onStart: () => output.replaceChildren(),
     onPrint: (text) => output.append(text),
+    onVerdict: (verdict) => tabs.heard(verdict),
+    below: (verdict) => verdict.profile && drawProfile(verdict.profile),
   });
+  const tabs = makeTabs(bench, output);
+  bench.result.before(tabs.element);
   bench.words.before(output);
   addTools(bench, schedule, saveFile);
   followTheAddress();

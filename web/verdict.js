@@ -29,3 +29,8 @@ export async function drawAnimation(scene) {
   await import("./built/player.js");
   return html("scanedu-player", { "data-scene": JSON.stringify({ ...JSON.parse(scene), isOwn: true }) });
 }
+
+export async function drawProfile(scene) {
+  await import("./built/profile.js");
+  return html("scanedu-profile", { "data-scene": scene });
+}

@@ -30,7 +30,7 @@ export const verdictOn = (name, text) => verdictsOf(name).find(({ source }) => s
 
 // A slow check may end after another tab has changed the answer, and checked that. It must not replace that verdict.
 export function keepVerdict(name, verdict) {
-  const kept = { ...verdict, scene: null }; // an animation is too large, so it comes back only with the next check
+  const kept = { ...verdict, scene: null, profile: null }; // those are too large, so they come back only with the next check
   const answer = load(answerKey(name));
   if (verdict.source !== answer && verdictOn(name, answer)) {
     if (verdict.status === "passed" && statusOf(name) !== "passed") save(passKey(name), kept);

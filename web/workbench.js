@@ -12,7 +12,7 @@ const OLD = "This is about an earlier version of your code.";
 
 // Its options: the storage `key` of the text, the `original` text, the editor's `label`, the `action` on the main
 // button, the `headings` of a verdict, a `reminder` to show below it, `request()` for Python, and optionally `seconds`,
-// `passedText()`, `onStart`, `onPrint`, `onVerdict` and `onRestore`.
+// `passedText()`, `onStart`, `onPrint`, `onVerdict`, `onRestore`, and `below(verdict)`, which gives more to show.
 export class Workbench {
   constructor(place, options) {
     this.options = options;
@@ -156,9 +156,10 @@ export class Workbench {
   async show(verdict) {
     const words = drawVerdict(verdict, this.options.headings);
     const picture = verdict.scene ? await drawAnimation(verdict.scene) : "";
+    const below = (await this.options.below?.(verdict)) ?? "";
     this.verdict = verdict;
     this.words.replaceChildren(words);
-    this.picture.replaceChildren(picture);
+    this.picture.replaceChildren(picture, below);
     this.showAge();
   }
 

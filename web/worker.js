@@ -63,12 +63,12 @@ async function start() {
 }
 
 // The device lasts for one program, and takes all its buffers with it.
-async function answerOnGpu(replyTo, request) {
+async function answerOnGpu(replyTo, request, isOptional) {
   let gpu;
   try {
     gpu = await PageAdapter.open();
   } catch (error) {
-    return { refusal: error.message };
+    return isOptional ? { reply: replyTo(request) } : { refusal: error.message };
   }
   try {
     return { reply: await replyTo.callPromising(request, gpu) };
@@ -83,7 +83,8 @@ try {
     output = { bytes: 0, writes: 0, isFull: false, decoder: new TextDecoder() };
     try {
       const request = JSON.stringify(data);
-      postMessage(data.onGpu ? await answerOnGpu(replyTo, request) : { reply: replyTo(request) });
+      const usesGpu = data.onGpu || (data.profile && WebAssembly.Suspending); // a profile, only for its large launches
+      postMessage(usesGpu ? await answerOnGpu(replyTo, request, !data.onGpu) : { reply: replyTo(request) });
     } catch (error) {
       postMessage({ failure: String(error).trim().split("\n").pop() });
     }

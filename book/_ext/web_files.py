@@ -8,6 +8,7 @@ from typing import Any
 from scanedu.display.elements import definition, read
 from scanedu.exercises.definition import DEFINED
 from scanedu.exercises.handout.starters import starter, task_text
+from scanedu.profiler import drawing
 from scanedu.widgets.player import animation
 from sphinx.util import logging
 
@@ -54,6 +55,7 @@ def write_files(app: Any) -> None:
         "dom.js": f"{read('display/dom.js')}\nexport {{ download, html }};",
         "gpu.js": f"{read('webgpu/adapter.js')}\n{read('webgpu/page.js')}\nexport {{ PageAdapter, findAdapter }};",
         "player.js": definition(animation.PLAYER, animation.FILES),
+        "profile.js": definition(drawing.TAG, drawing.FILES),
         "verdict.css": read("exercises/verdict.css"),
         "homework.json": json.dumps(downloads.homework_parts(wheel)),
     }

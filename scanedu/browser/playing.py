@@ -43,6 +43,22 @@ def play_on(adapter: Adapter, source: str) -> Verdict:
     return Verdict(ending.status, sentences, lines=ending.lines)
 
 
+def profile_of(source: str, adapter: Adapter | None) -> Verdict:
+    """The adapter, if any, runs the launches that are too large for the emulator."""
+    from scanedu.profiler.sampling import Profiler
+    from scanedu.webgpu.device import WebGpu
+
+    profiler = Profiler(lambda: WebGpu(adapter, say=lambda _: None) if adapter else None)
+    with emulated(profiler):
+        ending = _run_as_main(Text(source))
+    profile, remarks = profiler.profile()
+    sentences = [
+        *ending.sentences,
+        " ".join([f"The profile has {counted(len(profiler.launches), 'launch')}.", *remarks]),
+    ]
+    return Verdict(ending.status, sentences, lines=ending.lines, profile=profile)
+
+
 def _run_as_main(text: Text) -> Verdict:
     main = sys.modules["__main__"]
     arguments, sys.argv = sys.argv, ["program.py"]

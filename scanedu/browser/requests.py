@@ -8,8 +8,9 @@ from typing import Any
 from scanedu.browser.freeing import free_in_a_loop
 from scanedu.browser.integers import widen_numpy
 from scanedu.browser.judging import judge
-from scanedu.browser.playing import play, play_on
+from scanedu.browser.playing import play, play_on, profile_of
 from scanedu.exercises.verdicts import Verdict
+from scanedu.profiler.drawing import Drawing
 from scanedu.webgpu.page import PageAdapter
 
 widen_numpy()
@@ -20,10 +21,10 @@ if sys.platform == "emscripten":
 def _verdict(asked: dict[str, Any], gpu: Any) -> Verdict:
     if "exercise" in asked:
         return judge(asked["exercise"], asked["source"])
-    if gpu is None:
-        return play(asked["source"], asked["seed"])
-    ffi = import_module("pyodide.ffi")
-    return play_on(PageAdapter(gpu, ffi.run_sync, ffi.to_js), asked["source"])
+    adapter = gpu and PageAdapter(gpu, import_module("pyodide.ffi").run_sync, import_module("pyodide.ffi").to_js)
+    if asked.get("profile"):
+        return profile_of(asked["source"], adapter)
+    return play_on(adapter, asked["source"]) if adapter else play(asked["source"], asked["seed"])
 
 
 def reply_to(request: str, gpu: Any = None) -> str:
@@ -34,4 +35,5 @@ def reply_to(request: str, gpu: Any = None) -> str:
     verdict = _verdict(json.loads(request), gpu)
     sys.stdout.flush()
     scene = verdict.player and json.dumps(verdict.player.scene())
-    return json.dumps({"status": verdict.status, "body": verdict.body().data, "lines": verdict.lines, "scene": scene})
+    reply = {"status": verdict.status, "body": verdict.body().data, "lines": verdict.lines, "scene": scene}
+    return json.dumps(reply | {"profile": verdict.profile and json.dumps(Drawing(verdict.profile).scene())})

@@ -9,7 +9,8 @@ import sys
 from argparse import REMAINDER, ArgumentParser, Namespace
 from pathlib import Path
 
-from scanedu.commands.programs import Reporter, program_in, run_program
+from scanedu.commands.programs import Reporter, page_to_save, run_program, split_command
+from scanedu.display.pages import as_page
 from scanedu.emulator.traces import Schedule, Trace
 
 
@@ -23,13 +24,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> None:
     from scanedu.emulator.launching import watch
 
-    program, arguments = _split(options)
-    if options.html and options.html.suffix.lower() not in (".html", ".htm"):
-        raise ValueError(f"--html would replace {options.html}. Give a name that ends in .html.")
-    page = options.html and options.html.resolve()  # the program may change the folder
-    if page and not page.parent.is_dir():
-        raise ValueError(f"There is no folder {page.parent} to save the animation in.")
-
+    program, arguments = split_command(options, "debug")
+    page = page_to_save(options.html)
     os.environ["SCANEDU_DEVICE"] = "emulator"
     reporter = Reporter(Schedule(options.seed, options.resident))
     watch(reporter)
@@ -42,18 +38,8 @@ def run(options: Namespace) -> None:
     sys.exit(status or int(bool(reporter.hazards)))
 
 
-def _split(options: Namespace) -> tuple[Path, list[str]]:
-    """The program and its arguments. People put --html at the end, so it is looked for there too."""
-    program, words = program_in(options.command, "debug"), options.command[1:]
-    end = words.index("--") if "--" in words else len(words)
-    ours = ArgumentParser(prog="python -m scanedu debug", add_help=False, allow_abbrev=False)
-    ours.add_argument("--html", type=Path, metavar="FILE", default=options.html)
-    _, theirs = ours.parse_known_args(words[:end], options)
-    return program, theirs + words[end + 1 :]
-
-
 def _save(run: Trace, program: Path, page: Path) -> None:
-    from scanedu.widgets.player.animation import animate_anything, as_page
+    from scanedu.widgets.player.animation import animate_anything
 
     page.write_text(as_page(animate_anything(run), program.name), encoding="utf-8")
     print(f"The animation is in {page}")

@@ -1,8 +1,9 @@
-"""What `run` and `debug` share: running a reader's script, and printing its hazards."""
+"""What `run`, `debug` and `profile` share: running a reader's script, and printing its hazards."""
 
 import runpy
 import sys
 import traceback
+from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from scanedu.emulator.events import Hazard
@@ -30,6 +31,25 @@ def program_in(command: list[str], name: str) -> Path:
     if not Path(command[0]).is_file():
         raise ValueError(f"There is no file {command[0]}.")
     return Path(command[0])
+
+
+def split_command(options: Namespace, name: str) -> tuple[Path, list[str]]:
+    """The program and its arguments. People put --html at the end, so it is looked for there too."""
+    program, words = program_in(options.command, name), options.command[1:]
+    end = words.index("--") if "--" in words else len(words)
+    ours = ArgumentParser(prog=f"python -m scanedu {name}", add_help=False, allow_abbrev=False)
+    ours.add_argument("--html", type=Path, metavar="FILE", default=options.html)
+    _, theirs = ours.parse_known_args(words[:end], options)
+    return program, theirs + words[end + 1 :]
+
+
+def page_to_save(html: Path | None) -> Path | None:
+    if html and html.suffix.lower() not in (".html", ".htm"):
+        raise ValueError(f"--html would replace {html}. Give a name that ends in .html.")
+    page = html and html.resolve()  # the program may change the folder
+    if page and not page.parent.is_dir():
+        raise ValueError(f"There is no folder {page.parent} to save the page in.")
+    return page
 
 
 def run_program(program: Path, arguments: list[str]) -> str | int | None:

@@ -4,9 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from scanedu.emulator.events import WARP, Access, Apply, Event, Sync, accesses_in, collector_paused
-
-BANKS, BANK_BYTES, SECTOR_BYTES = 32, 4, 32
+from scanedu.emulator.events import Access, Apply, Event, Sync, accesses_in, collector_paused
+from scanedu.emulator.requests import bank_conflicts, requests, sectors, words
 
 
 @dataclass(frozen=True)
@@ -48,16 +47,15 @@ def count(launches: Sequence[list[Event]], threads: int) -> Cost:
     """Add up the cost of launches that ran one after another, from the events of each and the threads of all."""
     events = [event for launch in launches for event in launch]
     applied = operations(events)
-    steps = barriers = words = issued = sectors = conflicts = 0
+    steps = barriers = issued = moved = touched = conflicts = 0
     for launch in launches:
         rounds = {(event.block, event.step) for event in launch if event in applied}
         steps += max(Counter(block for block, _ in rounds).values(), default=0)
-        syncs = [event for event in launch if isinstance(event, Sync) and event.kind.startswith("syncthreads")]
-        barriers += _barriers(syncs)
+        barriers += len(barriers_passed(launch))
         for request in requests(launch, "global"):
             issued += 1
-            words += len({access.address for access in request})
-            sectors += len({access.address // SECTOR_BYTES for access in request})
+            moved += words(request)
+            touched += sectors(request)
         conflicts += sum(map(bank_conflicts, requests(launch, "shared")))
     atomics = accesses_in(events, kind="atomic")
     queues = Counter((atomic.memory, atomic.address) for atomic in atomics if atomic.memory.space == "global")
@@ -68,48 +66,26 @@ def count(launches: Sequence[list[Event]], threads: int) -> Cost:
         steps=steps,
         span=_span(events, applied),
         barriers=barriers,
-        words=words,
+        words=moved,
         requests=issued,
-        sectors=sectors,
+        sectors=touched,
         bank_conflicts=conflicts,
         atomics=len(atomics),
         atomic_queue=max(queues.values(), default=0),
     )
 
 
-def _barriers(arrivals: list[Sync]) -> int:
-    """The thread that is last to reach its block's last barrier has been at every one."""
+def barriers_passed(events: Iterable[Event]) -> list[Sync]:
+    """Once for each block. The thread that is last to reach its block's last barrier has been at every one."""
+    arrivals = [event for event in events if isinstance(event, Sync) and event.kind.startswith("syncthreads")]
     last = {arrival.block: arrival.thread for arrival in arrivals}
-    return sum(arrival.thread == last[arrival.block] for arrival in arrivals)
+    return [arrival for arrival in arrivals if arrival.thread == last[arrival.block]]
 
 
 def operations(events: Iterable[Event]) -> set[Apply]:
     """The calls of declared operators or, if there are none, all arithmetic on loaded values."""
     applied = {event for event in events if isinstance(event, Apply)}
     return {event for event in applied if event.identity is not None} or applied
-
-
-def requests(events: Iterable[Event], space: str) -> list[list[Access]]:
-    """Group loads and stores as a GPU issues them: the lanes of a warp at one instruction, for the k-th time."""
-    visits: Counter = Counter()
-    groups = defaultdict(list)
-    for event in events:
-        if isinstance(event, Access) and event.memory.space == space and event.kind in ("load", "store"):
-            where = event.block, event.step, event.site, event.kind
-            visits[event.thread, where] += event.part == 0
-            groups[event.thread // WARP, where, visits[event.thread, where]].append(event)
-    return [sorted(group, key=lambda access: access.thread) for group in groups.values()]
-
-
-def bank_conflicts(request: list[Access]) -> int:
-    """The banks serve 32 words at a time, one from each. Lanes that want the very same word share it."""
-    words = [
-        (access.address + offset) // BANK_BYTES
-        for access in request
-        for offset in range(0, access.value.itemsize, BANK_BYTES)
-    ]
-    batches = (set(words[first : first + BANKS]) for first in range(0, len(words), BANKS))
-    return sum(max(Counter(word % BANKS for word in batch).values()) - 1 for batch in batches)
 
 
 def _span(events: list[Event], applied: set[Apply]) -> int:

@@ -33,12 +33,15 @@ class Loop:
     deciders: tuple[str, ...] = ()  # the variables that its end depends on
     open_to_others: bool = True  # whether memory, or a call, has a say in that too
     gap: str | None = None  # an expression for how far off its end is
+    is_while: bool = False
 
     def holds(self, site: Site) -> bool:
         return site.code.co_name == self.owner and site.line in self.lines
 
 
 Lap = tuple[Loop, int]
+Passes = tuple[Any, Loop, int] | None  # of the loops around a place: those outside, the innermost, and its pass
+Route = tuple[tuple[Site, ...], Passes]  # the calls, innermost first, and the passes by which a thread came to a place
 
 
 @dataclass(eq=False, slots=True)
@@ -66,6 +69,7 @@ class Event:
     call: Site  # in the kernel itself: the same, or the call of the device function that the site is in
     caller: Site  # the same, or the call of the very function that the site is in
     lap: Lap | None  # the latest pass of a loop that the thread has begun in this step
+    route: Route  # lanes that come to one site by the same route are there together
 
     @property
     def who(self) -> str:

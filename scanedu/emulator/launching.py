@@ -153,6 +153,8 @@ def launch(
         raise ValueError(f"This is launch number {len(run.launches) + 1}. Does the loop around it ever end?")
     this = Launch(function.__code__, math.prod(shape), math.prod(block_shape))
     grid = Grid(this, shape, block_shape, shared_bytes, traced=run is recording.get() and run.follows_threads)
+    grid.counts_lines, grid.sample = grid.traced and run.counts_lines, run.sample
+    this.shared_bytes = int(shared_bytes)
     with ExitStack() as afterwards, np.errstate(all="ignore"), collector_paused():
         as_seen = partial(argument, grid=grid, run=run, afterwards=afterwards)
         names = inspect.getfullargspec(function).args + ["args"] * len(args)
@@ -182,7 +184,7 @@ def launch(
     if refusal:
         this.raised = True
         raise refusal.with_traceback(None)
-    if not this.fault:
+    if not this.fault and this.blocks_run == this.blocks:
         _note_a_short_grid(run, this, passed)
 
 

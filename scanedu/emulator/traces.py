@@ -1,6 +1,7 @@
 """The record of one or more launches."""
 
 import math
+from collections import Counter
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -10,10 +11,11 @@ from types import CodeType
 import numpy as np
 
 from scanedu.emulator.cost import Cost, count
-from scanedu.emulator.events import Event, Hazard, Memory, Site, Transfer
+from scanedu.emulator.events import Event, Hazard, Memory, Route, Site, Transfer
 from scanedu.emulator.hazards.advice import summary
 from scanedu.emulator.hazards.finding import Inspection
 from scanedu.emulator.host.allocation import owner_of, written_bytes
+from scanedu.emulator.profile.kernels import Profile
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,13 @@ class Launch:
     passed_on: int = 0  # the events that it has not kept, if it was too large for that
     to_draw: list[Event] = field(default_factory=list, repr=False)  # the first stretch of those with a hazard, if any
     draws_a_hazard: bool = False
+    shared_bytes: int = 0  # of a block
+    stretches: dict[Site, tuple[int, ...]] = field(default_factory=dict, repr=False)  # their lines, by their starts
+    # A bit for each thread of a block that came to the start of a stretch by one route.
+    crews: Counter[tuple[int, Site, Route]] = field(default_factory=Counter, repr=False)
+    blocks_run: int = 0
+    was_cut: bool = False  # whether threads of a sample were ended early
+    work: int = 0  # that a sample took, in events
 
     @cached_property
     def inspection(self) -> Inspection:
@@ -128,6 +137,8 @@ class Trace:
     notes: dict[str, None] = field(default_factory=dict)  # on what may be a mistake, but is no hazard
     follows_threads: bool = True  # if not, it has no events
     most_events: float = math.inf  # that a launch keeps. All are checked for hazards
+    counts_lines: bool = True  # for its profile
+    sample: int = 0  # the events after which a launch starts no more blocks, or 0 to run it whole
 
     @property
     def events(self) -> list[Event]:
@@ -148,6 +159,11 @@ class Trace:
         """The counted work of all the launches together."""
         threads = sum(launch.blocks * launch.threads for launch in self.launches)
         return count([launch.events for launch in self.launches], threads)
+
+    @property
+    def profile(self) -> Profile:
+        """Where the work goes. Its ``lines`` have each source line's counts, and ``findings`` say what to change."""
+        return Profile(self.launches)
 
     def report(self) -> str:
         """How the launches went, each hazard, and any note on cells that were left unwritten."""

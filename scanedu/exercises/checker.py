@@ -22,6 +22,7 @@ from scanedu.exercises.samples import Trial
 from scanedu.exercises.verdicts import Printout, Verdict
 
 NOT_COMPILED = "With no GPU it was not compiled, so Numba has not checked its types."
+SEE_THE_PROFILE = "Open its profile to see why."
 PRINTS = (
     "It was not compiled or timed, since on a GPU it would print thousands of lines. Take out the `print` for that."
 )
@@ -69,10 +70,11 @@ def _verdict(task: Exercise, answer: Any) -> Verdict:
         verdict = _judge(exam, answer, reading)
     except Refused as refused:
         verdict = Verdict("failed", refused.sentences, printout=_printout(exam), lines=refused.lines)
+        verdict = replace(verdict, profile=exam.profile)
     except Raised as raised:
         sentences = [*reading.missing_returns(), raised.sentence, *reading.left_over(), *filter(None, [raised.advice])]
         verdict = Verdict("failed", sentences, printout=raised.printout, lines=raised.lines)
-    return verdict if verdict else _minding_the_dots(verdict, reading)
+    return replace(verdict, profile=exam.profile) if verdict else _minding_the_dots(verdict, reading)
 
 
 def _minding_the_dots(verdict: Verdict, reading: Reading) -> Verdict:
@@ -80,6 +82,8 @@ def _minding_the_dots(verdict: Verdict, reading: Reading) -> Verdict:
     dots, as_values = reading.dots(), reading.dots_used_as_values()
     where = reading.site((as_values or dots)[0]) if dots else None
     prompt = f"Replace the `...` at {where} with your code." if where else "Replace each `...` with your code."
+    if reading.is_untouched() and verdict.profile and not dots:
+        return replace(verdict, status="not started", sentences=[*verdict.sentences, SEE_THE_PROFILE])
     if reading.is_untouched():
         return Verdict("not started", [prompt])
     if where and as_values:

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 
 from scanedu.display.elements import style_sheet
 from scanedu.display.shown import NOTHING, Shown, folded, node, paragraph, with_code
+from scanedu.emulator.profile.kernels import Profile
+from scanedu.profiler.drawing import Drawing
 from scanedu.widgets.player.animation import Player
 
 _SIGNS = {"passed": "✓", "failed": "✗", "not started": "○"}
@@ -33,6 +35,7 @@ class Verdict:
     player: Player | None = None
     printout: Printout | None = None
     lines: Sequence[int] = ()  # of the answer, that hold the cause
+    profile: Profile | None = None  # of an answer whose results are right
 
     def __bool__(self) -> bool:
         return self.status == "passed"
@@ -48,7 +51,10 @@ class Verdict:
             hints = folded(f"Hint {number} of {len(self.hints)}", *with_code(hint), hints)
         heading = node("b", f"{_SIGNS[self.status]} {self.status.capitalize()}.")
         box = node("div", self.body(heading, " "), hints, class_=f"scanedu-verdict {self.status.replace(' ', '-')}")
-        return (style_sheet("exercises/verdict.css") + box).markup + (self.player._repr_html_() if self.player else "")
+        profile = folded("Profile", Drawing(self.profile).shown()) if self.profile else NOTHING
+        return (style_sheet("exercises/verdict.css") + box + profile).markup + (
+            self.player._repr_html_() if self.player else ""
+        )
 
     def body(self, *heading: Shown | str) -> Shown:
         """What a notebook and the page both draw."""

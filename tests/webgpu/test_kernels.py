@@ -85,7 +85,7 @@ LANGUAGE = [
     "if x.dtype == np.int32 and x.ndim == 1:\n    out[i] = x.dtype.type(2**31 + i) + np.iinfo(x.dtype).max",
     "out[i] = twice_wrapped(x[i]) + LONG[39 * i] + BYTES[t % 5] + first_above(x, -100) + x.view(np.bool_)[:0].sum()",
     "own = cuda.local.array(4, int32)\nown[:] = t\nif t == 3 and x[i] > 999:\n    own[t + 1] = own[7]\nout[i] = own[3]",
-    "if x[0] > -999:\n    a = cuda.shared.array(1, int64)\n    a[0] = 2**40\nb = cuda.shared.array(1, int8)\nout[i] = t",
+    "if x[0] > -999:\n    cuda.shared.array(1, int64)[0] = 2**40\nb = cuda.shared.array(1, int8)\nout[i] = t",
     "if x[i] < 0:\n    return\nassert x[i] < 100\nout[i] = 1",
     """
     a, b = cuda.shared.array(64, int64), cuda.shared.array(shape=64, dtype=int64)

@@ -16,7 +16,7 @@ class Watcher:
     """Launches gather in one trace until that is large, and then in a new one."""
 
     def __init__(self, schedule: Schedule) -> None:
-        self.run = Trace(schedule, most_events=MOST_KEPT)
+        self.run = Trace(schedule, most_events=MOST_KEPT, counts_lines=False)
 
     def ended(self, launch: Launch) -> None:
         """Called after each launch, which is then the last of `run`."""

@@ -26,7 +26,9 @@ def shared_array(shape: Any, dtype: Any, alignment: int | None = None) -> Array:
     key = thread.site(), shape, dtype
     if key not in arrays:
         static = [array.nbytes for place, array in arrays.items() if place != "dynamic"]
-        check_shared_bytes(thread.grid.shared_bytes + sum(static) + math.prod(shape) * dtype.itemsize)
+        size, launch = thread.grid.shared_bytes + sum(static) + math.prod(shape) * dtype.itemsize, thread.grid.launch
+        check_shared_bytes(size)
+        launch.shared_bytes = max(launch.shared_bytes, size)
         arrays[key] = _fresh("shared", shape, dtype)
     return arrays[key]
 

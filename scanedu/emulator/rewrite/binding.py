@@ -23,6 +23,7 @@ from scanedu.emulator.rewrite.generators import Widened, rewritten
 from scanedu.emulator.rewrite.helpers import DEBUG_HELPERS, HELPERS, iterator
 from scanedu.emulator.rewrite.versions import Versions, type_in_hand
 from scanedu.emulator.threads.endless_loops import Laps
+from scanedu.emulator.threads.routes import come_to, entering
 from scanedu.emulator.threads.scheduler import KERNEL_MARK, Grid
 from scanedu.source import closure_of, globals_read
 from scanedu.typed.numeric import constant
@@ -84,8 +85,8 @@ class Binder:
     ) -> None:
         self.grid, self.global_array = grid, global_array
         self.frozen, self.versions = frozen, versions
-        laps = Laps(grid)
-        self.names = {KERNEL_MARK: True, "__builtins__": _BUILTINS, "<lap>": laps.begin, "<watch>": laps.watch}
+        self.names = {KERNEL_MARK: True, "__builtins__": _BUILTINS, "<watch>": Laps(grid).watch}
+        self.names |= {"<enter>": entering(grid), "<counts lines>": grid.counts_lines, "<come to>": come_to}
         if debug:
             self.names |= DEBUG_HELPERS
         self.copies: dict[tuple, Callable] = {}

@@ -5,6 +5,7 @@
 | `a + b`         | `<add>(a, b)`, and so for every operator                                  |
 | `a if c else b` | cast to a type that holds both, as is a variable that has had two         |
 | a loop          | the same, but each pass begins by asking whether the thread must give way |
+| a stretch       | the same, but it first says that the thread has come, if a profile counts |
 
 The helpers' names are in angle brackets, so that no kernel can have them. helpers.py and binding.py supply them.
 """
@@ -17,7 +18,7 @@ from functools import lru_cache
 from types import CodeType
 from typing import Any
 
-from scanedu.emulator.rewrite.loops import describe
+from scanedu.emulator.rewrite.loops import describe, mark_stretches
 from scanedu.source import compiled, definition_of, nested
 from scanedu.typed.expressions import Place, folded, place_of
 from scanedu.typed.numeric import HIGHEST, INT32, INT64, FromEnd, constant
@@ -40,6 +41,7 @@ def _rewritten(code: CodeType, widened: Widened, _: str) -> tuple[CodeType, dict
         return None
     variables = {name for part in nested(code) for name in part.co_varnames + part.co_cellvars}
     rewriter = _Rewriter(code.co_name, variables, dict(widened))
+    mark_stretches(definition)
     rewriter.visit(definition)
     definition.decorator_list = []
     return compiled(definition, code), rewriter.constants
@@ -225,12 +227,22 @@ class _Rewriter(_Arithmetic):
         head = node.iter if isinstance(node, ast.For) else node.test
         loop = self.constant(describe(node, self.owner, self.variables), head)
         self.generic_visit(node)
+        passes = f"<passes {len(self.constants)} {node.lineno}>"
+        begin = ast.copy_location(ast.Call(ast.Attribute(_name(passes), "begin", ast.Load()), [], []), head)
         give_way = ast.Expr(ast.Yield()) if self.may_pause else ast.Pass()
-        node.body.insert(0, ast.copy_location(ast.If(_helper("lap", loop, at=head), [give_way], []), head))
-        if isinstance(node, ast.For):
-            return node
-        laps = f"<laps {len(self.constants)} {node.lineno}>"
-        node.body.insert(0, ast.copy_location(ast.Expr(_helper("next", _name(laps), at=head)), head))
-        return [ast.copy_location(ast.Expr(_keep(laps, _helper("watch", loop, at=head))), head), node]
+        node.body.insert(0, ast.copy_location(ast.If(begin, [give_way], []), head))
+        statements: list[ast.stmt] = [node]
+        if isinstance(node, ast.While):
+            laps = f"<laps {len(self.constants)} {node.lineno}>"
+            node.body.insert(0, ast.copy_location(ast.Expr(_helper("next", _name(laps), at=head)), head))
+            statements.insert(0, ast.copy_location(ast.Expr(_keep(laps, _helper("watch", loop, at=head))), head))
+        entering = ast.withitem(_helper("enter", loop, at=head), ast.Name(passes, ast.Store()))
+        return ast.copy_location(ast.With([entering], statements), head)
 
     visit_While = visit_For
+
+    def visit_Pass(self, node: ast.Pass) -> ast.stmt:
+        if not hasattr(node, "lines"):
+            return node
+        come = ast.Expr(_helper("come to", self.constant(tuple(dict.fromkeys(node.lines)), node), at=node))
+        return ast.copy_location(ast.If(_name("<counts lines>"), [come], []), node)

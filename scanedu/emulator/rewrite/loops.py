@@ -1,7 +1,11 @@
-"""What the syntax tree says about a loop: its lines, and for a `while`, what its end depends on."""
+"""What the syntax tree says about a loop: its lines, and for a `while`, what its end depends on.
+
+It also finds the stretches between branches, whose lines a thread runs together.
+"""
 
 import ast
 from collections.abc import Collection, Iterator, Sequence
+from typing import Any
 
 from scanedu.emulator.events import Loop
 
@@ -17,11 +21,11 @@ def describe(loop: ast.For | ast.While, owner: str, variables: Collection[str]) 
     nodes = _deciding(loop)
     deciders = tuple(sorted({node.id for node in nodes if isinstance(node, ast.Name)}))
     if any(_is_open_to_others(node, variables) for node in nodes):
-        return Loop(owner, lines, deciders)
+        return Loop(owner, lines, deciders, is_while=True)
     gap = None
     if isinstance(loop.test, ast.Compare):
         gap = f"abs(float({ast.unparse(loop.test.left)}) - float({ast.unparse(loop.test.comparators[0])}))"
-    return Loop(owner, lines, deciders, False, gap)
+    return Loop(owner, lines, deciders, False, gap, is_while=True)
 
 
 def _deciding(loop: ast.While) -> list[ast.AST]:
@@ -57,3 +61,25 @@ def _guarded(body: Sequence[ast.AST], tests: list[ast.expr]) -> Iterator[tuple[a
 
 def _assigned(part: ast.AST) -> set[str]:
     return {node.id for node in ast.walk(part) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
+
+
+def mark_stretches(tree: ast.AST) -> None:
+    """Puts a `pass` before each run of statements that has no branch inside it. It carries their `lines`."""
+    for node in list(ast.walk(tree)):
+        for name in ("body", "orelse"):
+            if isinstance(node, ast.stmt) and (block := getattr(node, name, None)):
+                has_docstring = isinstance(node, ast.FunctionDef) and ast.get_docstring(node) is not None
+                block[has_docstring:] = _marked(block[has_docstring:])
+
+
+def _marked(block: list[ast.stmt]) -> Iterator[ast.stmt]:
+    mark: Any = None
+    for statement in block:
+        if mark is None:
+            mark = ast.copy_location(ast.Pass(), statement)
+            mark.lines = []
+            yield mark
+        mark.lines.append(statement.lineno)
+        if hasattr(statement, "body"):
+            mark = None
+        yield statement

@@ -23,14 +23,6 @@ class Laps:
         self.grid, self.laps, self.events, self.ended, self.looks = grid, 0, 0, 0, 0
         self.cells: set[tuple] = set()
 
-    def begin(self, loop: Loop) -> bool:
-        """Called at the start of each pass of any loop. True if the thread should give way."""
-        if self.grid.traced:
-            thread = current()
-            thread.laps[loop] = thread.laps.get(loop, 0) + 1
-            thread.lap = loop, thread.laps[loop]
-        return self.grid.turn_over
-
     def watch(self, loop: Loop) -> Iterator[None]:
         """A `while` takes one item from this in each pass."""
         return self._watched(loop) if self.grid.traced else repeat(None)

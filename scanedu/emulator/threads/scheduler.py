@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from scanedu.emulator.events import WARP, Event, Hazard, Lap, Loop, Memory, Site, Sync, Whereabouts
+from scanedu.emulator.events import WARP, Event, Hazard, Lap, Loop, Memory, Passes, Site, Sync, Whereabouts
 from scanedu.emulator.hazards import advice
 from scanedu.emulator.threads.hangs import Watchdog
 from scanedu.emulator.traces import Launch, Schedule
@@ -25,6 +25,7 @@ KERNEL_MARK = "__emulated__"  # in the globals of kernels and device functions, 
 LAG = 0.2  # the chance that a block sits a tick out
 LATE_START, HURRIED_TURNS = 4, 16  # of a hurried block: the ticks that it sits out, and then its turns in each
 LOADS_A_TURN = 128  # after so many loads another thread gets to run, in case this one is waiting for it
+PASSES_AT_LEAST = 32  # that a thread of a sample may make
 
 # What a thread's generator yields.
 READY = None  # it only gives way, and can go on at its next turn
@@ -59,6 +60,10 @@ class _Stop(BaseException):
     """Thrown into a waiting thread. Its traceback shows where that was."""
 
 
+class Enough(BaseException):
+    """Ends a thread of a sample early."""
+
+
 def _in_the_kernel(frame: Any) -> Any:
     """That frame or the nearest above it that runs a kernel or a device function."""
     while KERNEL_MARK not in frame.f_globals:
@@ -73,6 +78,8 @@ class Thread:
     arrival: Sync  # at the latest warp instruction
     frame: FrameType | None = None  # the kernel's own, if it is a generator
     lap: Lap | None = None
+    passes: Passes = None
+    passes_made = 0  # of all its loops, in a sample
 
     def __init__(self, block: "Block", number: int) -> None:
         self.grid, self.block, self.number = block.grid, block, number
@@ -92,6 +99,8 @@ class Thread:
                 result = yield from result
             if result is not None:
                 raise TypeError("A kernel returns nothing. Store its results in an array.")
+        except Enough:
+            self.grid.launch.was_cut = True
         except Exception as error:
             site = self.grid.last_site(error.__traceback__)
             vars(error)["whereabouts"] = whereabouts = Whereabouts(str(self), site)
@@ -109,7 +118,7 @@ class Thread:
         site = call = site or self.site()
         if is_running and self.frame:
             call = self.grid.site(self.frame.f_code, self.frame.f_lasti)
-        return Event(self.block.number, self.number, self.step, self.grid.tick, site, call, site, self.lap)
+        return Event(self.block.number, self.number, self.step, self.grid.tick, site, call, site, self.lap, ((), None))
 
     def stop(self) -> Event:
         """End a thread that is not running, and say where it was."""
@@ -121,16 +130,21 @@ class Thread:
 
     def log(self, kind: type, *details: Any) -> Any:
         """Add an event to the trace."""
-        grid, own, frame = self.grid, self.frame, _in_the_kernel(sys._getframe(2))  # our caller is never the kernel
-        site = call = caller = grid.site(frame.f_code, frame.f_lasti)
-        if own and frame.f_code is not own.f_code:
-            call = caller = grid.site(own.f_code, own.f_lasti)
-            if frame.f_back is not own:
-                above = _in_the_kernel(frame.f_back)
-                caller = grid.site(above.f_code, above.f_lasti)
-        event = kind(self.block.number, self.number, self.step, grid.tick, site, call, caller, self.lap, *details)
+        grid, frame = self.grid, _in_the_kernel(sys._getframe(2))  # our caller is never the kernel
+        site, calls = grid.site(frame.f_code, frame.f_lasti), self.calls_of(frame)
+        call, caller = (calls[-1], calls[0]) if calls else (site, site)
+        place = site, call, caller, self.lap, (calls, self.passes)
+        event = kind(self.block.number, self.number, self.step, grid.tick, *place, *details)
         grid.launch.events.append(event)
         return event
+
+    def calls_of(self, frame: Any) -> tuple[Site, ...]:
+        """Those that have led from the kernel to that frame, the innermost first."""
+        calls: tuple[Site, ...] = ()
+        while self.frame and frame is not self.frame:
+            frame = _in_the_kernel(frame.f_back)
+            calls += (self.grid.site(frame.f_code, frame.f_lasti),)
+        return calls
 
     def note(self, hazard: Hazard) -> None:
         self.grid.launch.noted.setdefault(hazard.cause, hazard)
@@ -207,6 +221,10 @@ class Grid:
     """All the blocks of one launch."""
 
     body: Callable[[], Any]  # what each thread runs
+    counts_lines = False
+    sample = 0  # the work after which it starts no more blocks, or 0 for no such limit
+    most_passes = math.inf  # of one thread
+    arrivals = 0  # of threads at stretches
 
     def __init__(self, launch: Launch, shape: Dim3, block_shape: Dim3, shared_bytes: int, traced: bool) -> None:
         self.launch, self.shape, self.block_shape = launch, shape, block_shape
@@ -249,6 +267,7 @@ class Grid:
             while queue or resident:
                 while queue and (len(resident) < schedule.resident or self.gathered):
                     resident.append(Block(self, queue.pop()))
+                    self.launch.blocks_run += 1
                 self.random.shuffle(resident)
                 starved = self._starved(resident, schedule)
                 is_head_start = schedule.hurried and self.tick < LATE_START  # in which none of the others lags
@@ -261,6 +280,8 @@ class Grid:
                         block.take_turn()
                 resident = [block for block in resident if block.live]
                 self.tick += 1
+                if self.sample:
+                    self._keep_to_the_sample(queue, resident)
                 if len(self.launch.events) > most_events:
                     self.launch.pass_on({block.number for block in resident})
                 ready = sum(len(block.ready) for block in resident if block is not starved)
@@ -272,6 +293,15 @@ class Grid:
             for block in resident:
                 for thread in block.started.values():
                     thread.life.close()
+
+    def _keep_to_the_sample(self, queue: list[int], resident: list[Block]) -> None:
+        """If the blocks in hand go on for too long, all their threads end where the furthest is now."""
+        self.launch.work = len(self.launch.events) + self.arrivals // 2
+        if self.launch.work > self.sample:
+            queue.clear()
+        if self.launch.work > 2 * self.sample and self.most_passes == math.inf:
+            threads = [thread for block in resident for thread in block.started.values()]
+            self.most_passes = max([PASSES_AT_LEAST, *(thread.passes_made for thread in threads)])
 
     def _hurry(self, block: Block) -> None:
         for _ in range(HURRIED_TURNS if self.tick >= LATE_START else 0):

@@ -7,6 +7,7 @@ from numba import cuda
 
 from scanedu.devices.base import Array, Kernel
 from scanedu.exercises.definition import exercise
+from scanedu.exercises.samples import ANY
 
 
 @exercise(
@@ -92,3 +93,33 @@ def make_fill_in(op: Any, identity: Any) -> Kernel:
             out[i] = op(pairs[i // 2 - 1], x[i]) if i > 0 else x[0]
 
     return fill_in
+
+
+@exercise(
+    lambda c: (c.x, c.totals(c.x)),
+    threads=128,
+    lengths=[1, 65, 128],
+    budget={"accesses": 32, "requests": 5, "shared_requests": 40, "atomics": 0},
+    values=ANY,
+    hints=[
+        "Check it as it is, open its profile, and click the line that adds. Which lanes are at work?",
+        "Let thread `t` take the level's `t`-th node, as the better tree in global memory does.",
+    ],
+)
+@cuda.jit
+def busy_warps(x: Array, out: Array) -> None:
+    """Right, but slow: idle lanes.
+
+    This up-sweep totals up to 128 elements. It is right, but most of each warp has nothing to do. Cure that, and keep
+    the tree in shared memory.
+    """
+    tree, t = cuda.shared.array(128, np.int64), cuda.threadIdx.x
+    tree[t] = x[t] if t < x.size else 0
+    for interval in (2, 4, 8, 16, 32, 64, 128):
+        cuda.syncthreads()
+        right = interval * t + interval - 1  # slow: right = t if (t + 1) % interval == 0 else 128
+        if right < 128:
+            tree[right] += tree[right - interval // 2]
+    cuda.syncthreads()
+    if t == 0:
+        out[0] = tree[127]

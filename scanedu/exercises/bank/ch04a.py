@@ -90,3 +90,29 @@ def fused_stencil(x: Array, out: Array) -> None:
     i = cuda.grid(1)
     if i < x.size:
         out[i] = x[max(i - 1, 0)] + 2 * x[i] + x[min(i + 1, x.size - 1)]
+
+
+@exercise(
+    lambda c: (c.x, np.diff(c.x, prepend=0)),
+    threads=32,
+    tile=128,
+    lengths=[1, 33, 127, 129, 256],
+    budget={"accesses": 12, "sectors": 200},
+    values=ANY,
+    hints=[
+        "Check it as it is, and open its profile. How far apart are neighbouring lanes in one request?",
+        "In pass `k`, let the warp take the tile's `k`-th run of 32 elements.",
+    ],
+)
+@cuda.jit
+def in_step(x: Array, out: Array) -> None:
+    """Right, but slow: sectors.
+
+    Each thread takes four elements, and stores how far each lies above the one before. That would suit a CPU. Change
+    which four a thread takes, so that the accesses are coalesced.
+    """
+    start, t = 128 * cuda.blockIdx.x, cuda.threadIdx.x
+    for k in range(4):
+        i = start + 32 * k + t  # slow: i = start + 4 * t + k
+        if i < x.size:
+            out[i] = x[i] - (x[i - 1] if i > 0 else 0)

@@ -110,3 +110,34 @@ def pack_by_ballot(x: Array, out: Array) -> None:
     votes = np.uint32(cuda.ballot_sync(0xFFFFFFFF, value > 5))
     if value > 5:
         out[cuda.popc(votes & np.uint32((1 << lane) - 1))] = value
+
+
+@exercise(
+    lambda c: (c.x, c.totals(c.x)),
+    threads=64,
+    tile=128,
+    lengths=[1, 65, 128],
+    budget={"accesses": 32, "requests": 5, "bank_conflicts": 0, "atomics": 0},
+    values=range(-(2**23), 2**23),
+    hints=[
+        "Check it as it is, and open its profile. How far apart are the cells of neighbouring lanes?",
+        "A sum may pair its elements in any way. Let thread `t` add the upper half's `t`-th cell to the lower half's.",
+    ],
+)
+@cuda.jit
+def spread_the_tree(x: Array, out: Array) -> None:
+    """Right, but slow: banks.
+
+    This tree totals up to 128 elements, and its busy threads lie side by side. But their cells share banks. Cure that.
+    """
+    cells, t = cuda.shared.array(128, np.int32), cuda.threadIdx.x
+    for j in range(t, 128, 64):
+        cells[j] = x[j] if j < x.size else 0
+    for pairs in (64, 32, 16, 8, 4, 2, 1):
+        cuda.syncthreads()
+        if t < pairs:
+            left = t  # slow: left = 128 // pairs * t
+            right = t + pairs  # slow: right = left + 64 // pairs
+            cells[left] += cells[right]
+    if t == 0:
+        out[0] = cells[0]

@@ -11,6 +11,7 @@ from typing import Any
 from numba import cuda
 
 from scanedu.emulator.events import accesses_in
+from scanedu.emulator.profile.kernels import Profile
 from scanedu.exercises.exam import trials
 from scanedu.exercises.exam.attempts import Attempt, attempt
 from scanedu.exercises.feedback.causes import Cause
@@ -47,6 +48,7 @@ class Refused(Exception):
 
 class Examination:
     usual: Attempt  # the one that the budget is held against
+    profile: Profile | None = None  # of that one
 
     def __init__(self, task: Exercise, answer: Any) -> None:
         self.task, self.answer, self.kernel_for = task, answer, kernels_of(task, answer)
@@ -57,7 +59,8 @@ class Examination:
     def hold(self) -> None:
         """Raises Failed, Refused or Raised, unless the answer is right."""
         self.require_all(trials.usual(self.task))
-        self.usual = self.require(Trial(self.task.lengths[-1]))
+        self.usual = self.require(self.task.usual_trial)
+        self.profile = self.usual.run.profile
         _refuse_method(self._wrong_method())
         self._mind_the_budget()
         self.require_all(self.task.further_trials())

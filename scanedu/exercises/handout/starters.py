@@ -13,6 +13,7 @@ from scanedu.exercises.kinds.base import Exercise
 from scanedu.exercises.kinds.host import HostExercise
 
 _GAP, _PART = re.compile(r"\s*#\s*gap\b.*", re.IGNORECASE), re.compile(r"#\s*your code", re.IGNORECASE)
+_SLOW = re.compile(r"\s*# slow: (.*)")  # what a student gets in place of the line: right, but too costly
 
 
 def task_text(task: Exercise) -> tuple[str, str]:
@@ -31,6 +32,8 @@ def starter(task: Exercise) -> str:
     if task.handed_out:
         return task.handed_out["starter"]
     lines = _lines(task)
+    if any(_SLOW.search(line.comment) for line in lines):
+        return _text(list(map(_slowed, lines)))
     if any(_GAP.search(line.comment) or _starts_a_part(line) for line in lines):
         text = _text(list(_without_parts(_with_gaps(lines))))
         return unnested(text) if task.has_kernels_beside_it else text
@@ -54,7 +57,12 @@ def _tree(lines: list[Line]) -> ast.Module:
 
 
 def _unmarked(line: Line) -> Line:
-    return replace(line, comment=_GAP.sub("", line.comment))
+    return replace(line, comment=_SLOW.sub("", _GAP.sub("", line.comment)))
+
+
+def _slowed(line: Line) -> Line:
+    slow = _SLOW.search(line.comment)
+    return replace(line, code="    " * (line.depth or 0) + slow[1], comment="") if slow else line
 
 
 def _starts_a_part(line: Line) -> bool:

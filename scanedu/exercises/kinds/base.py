@@ -74,6 +74,11 @@ class Exercise(ABC):
         """Every length is a multiple of this."""
         return math.gcd(*self.lengths)
 
+    @property
+    def usual_trial(self) -> Trial:
+        """The one that the budget is held against."""
+        return Trial(self.lengths[-1])
+
     @cached_property
     def has_starter(self) -> bool:
         """Homework has only the solution's docstring, and that of the first release says nothing in its place."""

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import asdict
 
 from scanedu.emulator.events import accesses_in
+from scanedu.emulator.requests import requests
 from scanedu.emulator.traces import Trace
 
 FIGURES = {  # how to say each, and the usual cause of too many
@@ -16,6 +17,7 @@ FIGURES = {  # how to say each, and the usual cause of too many
     "words": ("words of global memory moved", "Read each element once, and keep it in shared memory or a register."),
     "requests": ("requests to global memory", "Let every lane of a warp ask at once."),
     "sectors": ("sectors moved", "Neighbouring lanes should touch neighbouring addresses at the same moment."),
+    "shared_requests": ("requests to shared memory", "Give the work to threads that lie side by side."),
     "bank_conflicts": ("bank conflicts", "The lanes of a warp should ask for words in different banks."),
     "atomics": ("atomics", "Combine values within the block first."),
     "atomic_queue": ("atomics on one cell of global memory", "Combine values within the block first."),
@@ -26,7 +28,8 @@ def measure(run: Trace) -> dict[str, int]:
     accesses = accesses_in(run.events)
     counted = [access for access in accesses if access.kind != "poll" and access.memory.space in ("global", "shared")]
     threads = Counter((access.block, access.thread) for access in counted)
-    return asdict(run.cost) | {"accesses": max(threads.values(), default=0)}
+    in_shared = sum(len(requests(launch.events, "shared")) for launch in run.launches)
+    return asdict(run.cost) | {"shared_requests": in_shared, "accesses": max(threads.values(), default=0)}
 
 
 def in_words(figures: Mapping[str, int]) -> str:

@@ -1,6 +1,5 @@
 """animate: one self-contained piece of HTML, which needs no kernel, no network and no notebook extension."""
 
-import html
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -113,15 +112,6 @@ def _for_each_tile(traces: Mapping[str, Trace], options: dict[str, Any]) -> Play
 def animate_anything(run: Trace) -> Player:
     """The network if that suits the run, and otherwise the memory view, which suits any."""
     return animate(run, view="network" if network_shows(run) else "memory")
-
-
-def as_page(player: Player, title: str) -> str:
-    """A whole HTML file."""
-    return (
-        '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n<meta name="color-scheme" content="light dark">\n'
-        '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
-        f"<title>{html.escape(title)}</title>\n{player._repr_html_()}\n</html>\n"
-    )
 
 
 def network_shows(run: Trace) -> bool:

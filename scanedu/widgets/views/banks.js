@@ -5,7 +5,7 @@ VIEWS.banks = ({ frames }) => {
   const worst = frames.reduce((a, b) => (b.passes > a.passes ? b : a));
   const floor = 6 + level * worst.passes;
   const x = (bank) => left + pitch * (bank + 0.5);
-  const element = canvas(x(32), floor + 80, "The bank of shared memory that each lane asks for");
+  const element = canvas(x(32), floor + (frames.length > 1 ? 80 : 22), "The bank of shared memory that each lane asks for");
 
   const stacks = (frame) =>
     frame.stacks.map((lanes, bank) =>
@@ -20,7 +20,8 @@ VIEWS.banks = ({ frames }) => {
   const lanes = svg("g");
   element.append(shadow, lanes, svg("path", { class: "wire", d: `M${left} ${floor + 2} H${x(31.5)}` }));
   for (let bank = 0; bank < 32; bank++) element.append(svg("text", { class: "index", x: x(bank), y: floor + 12 }, bank));
-  const labels = { lane: floor - level / 2, bank: floor + 12, "The passes that each step of the kernel takes:": floor + 41 };
+  const labels = { lane: floor - level / 2, bank: floor + 12 };
+  if (frames.length > 1) labels["The passes that each step of the kernel takes:"] = floor + 41;
   for (const [name, y] of Object.entries(labels)) element.append(svg("text", { class: "row", x: 0, y }, name));
 
   // Below the banks: the passes of every step.

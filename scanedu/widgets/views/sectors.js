@@ -2,14 +2,15 @@
 
 /* global VIEWS, canvas, label, svg */
 
-VIEWS.sectors = ({ frames, sectors }) => {
+VIEWS.sectors = ({ frames, sectors, isRenumbered }) => {
   const [left, pitch, top, floor] = [70, 24, 14, 96];
   const x = (at) => left + pitch * at;
-  const element = canvas(x(sectors) + 2, floor + 46, "The sectors of global memory that one request of a warp touches");
+  const element = canvas(x(sectors) + 2, floor + (isRenumbered ? 28 : 46), "The sectors of global memory that one request of a warp touches");
   const changing = svg("g");
-  element.append(label("row", 0, top, "lane"), label("row", 0, floor + 37, "sector"), changing);
+  element.append(label("row", 0, top, "lane"), changing);
+  if (!isRenumbered) element.append(label("row", 0, floor + 37, "sector"));
   for (let k = 0; k < 32; k++) element.append(label("index", x(k + 0.5), top, k));
-  for (let k = 0; k < sectors; k++) element.append(label("index", x(k + 0.5), floor + 37, k));
+  for (let k = 0; k < sectors && !isRenumbered; k++) element.append(label("index", x(k + 0.5), floor + 37, k));
 
   function update(step) {
     const { array, lanes, moved, width } = frames[step];

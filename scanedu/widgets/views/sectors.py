@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from scanedu.emulator.cost import SECTOR_BYTES, requests
-from scanedu.emulator.events import WARP, Access
+from scanedu.emulator.events import WARP
+from scanedu.emulator.requests import SECTOR_BYTES, Request, requests
 from scanedu.emulator.traces import Trace
 from scanedu.phrases import counted
 from scanedu.widgets.scenes.frames import TooLarge
@@ -20,16 +20,16 @@ def scene(trace: Trace) -> dict[str, Any]:
         raise ValueError("The first warp of this trace uses no global memory, so there are no sectors to draw.")
     if any(access.address >= MOST_SECTORS * SECTOR_BYTES for request in made for access in request):
         raise TooLarge(f"The sectors view shows the first {MOST_SECTORS * SECTOR_BYTES:,} bytes of an array.")
-    frames = [*map(_frame, made)]
+    frames = [frame_of(request, list(range(MOST_SECTORS))) for request in made]
     rest = max(range(len(made)), key=lambda k: (len(frames[k]["moved"]), made[k][0].kind == "load", k))
-    return {"frames": frames, "rest": rest, "summary": _facts(made[rest]), "sectors": MOST_SECTORS}
+    return {"frames": frames, "rest": rest, "summary": facts_of(made[rest]), "sectors": MOST_SECTORS}
 
 
-def _moved(request: list[Access]) -> list[int]:
+def _moved(request: Request) -> list[int]:
     return sorted({access.address // SECTOR_BYTES for access in request})
 
 
-def _facts(request: list[Access]) -> str:
+def facts_of(request: Request) -> str:
     first, moved = request[0], len(_moved(request))
     wanted = len({access.address for access in request}) * first.value.itemsize
     verb = "read" if first.kind == "load" else "write"
@@ -41,13 +41,20 @@ def _facts(request: list[Access]) -> str:
     )
 
 
-def _frame(request: list[Access]) -> dict[str, Any]:
+def sectors_around(request: Request) -> list[int]:
+    """A row of sectors that holds all of the request's. If they lie far apart, those between them are left out."""
+    moved = _moved(request)[:MOST_SECTORS]
+    return list(range(moved[0], moved[0] + MOST_SECTORS)) if moved[-1] - moved[0] < MOST_SECTORS else moved
+
+
+def frame_of(request: Request, row: list[int]) -> dict[str, Any]:
     first = request[0]
+    places = [(access.thread % WARP, *divmod(access.address, SECTOR_BYTES)) for access in request]
     return Step(first).frame(
-        _facts(request),
+        facts_of(request),
         "Request",
         array=first.array,
-        lanes=[(access.thread, access.address / SECTOR_BYTES) for access in request],
+        lanes=[(lane, row.index(sector) + rest / SECTOR_BYTES) for lane, sector, rest in places if sector in row],
         width=first.value.itemsize / SECTOR_BYTES,
-        moved=_moved(request),
+        moved=[k for k, sector in enumerate(row) if sector in _moved(request)],
     )

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from typing import Any
 
-from scanedu.emulator.cost import requests
 from scanedu.emulator.events import Access
+from scanedu.emulator.requests import requests
 from scanedu.emulator.traces import Trace
 from scanedu.phrases import counted
 from scanedu.widgets.scenes.flow import Flow

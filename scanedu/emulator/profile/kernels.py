@@ -1,0 +1,125 @@
+"""A profile: each kernel's lines, with all its launches added up."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from scanedu.emulator.events import accesses_in, collector_paused
+from scanedu.emulator.profile.findings import MOST_FINDINGS, Finding, findings_of
+from scanedu.emulator.profile.lines import Line, Lines
+from scanedu.emulator.profile.occupancy import CARD, occupancy
+from scanedu.emulator.requests import requests, words
+from scanedu.phrases import counted
+
+if TYPE_CHECKING:
+    from scanedu.emulator.traces import Launch
+
+ONLY_COUNTS = (
+    "These are counts from the emulator. They can't see latency or caches, so time a change before you trust it."
+)
+NO_FINDING = "No finding: the counts show nothing large to save."
+COLUMNS = {
+    "active_lanes": "active lanes",
+    "requests": "requests",
+    "sectors": "sectors",
+    "fewest_sectors": "fewest sectors",
+    "bank_conflicts": "bank conflicts",
+    "atomics": "atomics",
+    "barriers": "barriers",
+}
+
+
+class KernelProfile:
+    @collector_paused()
+    def __init__(self, launches: list["Launch"]) -> None:
+        self.launches, self.name = launches, launches[0].code.co_name
+        self.in_global = [requests(launch.events, "global") for launch in launches]
+        self.by_place = Lines()
+        for launch, in_global in zip(launches, self.in_global, strict=True):
+            self.by_place.add(launch, in_global, requests(launch.events, "shared"))
+        self.lines = [self.by_place[key] for key in sorted(self.by_place)]
+        self.weight = sum(line.weight for line in self.lines)
+        self.findings = findings_of(self)
+
+    @cached_property
+    def words_per_element(self) -> float:
+        """The elements are those of the array of which a launch touches the most."""
+        touched = defaultdict(set)
+        for k, launch in enumerate(self.launches):
+            for access in accesses_in(launch.events, "global"):
+                touched[k, access.memory].add(access.address)
+        moved = sum(words(request) for each in self.in_global for request in each)
+        return moved / max(map(len, touched.values()), default=1)
+
+    def facts(self) -> list[str]:
+        """On its launches as a whole."""
+        widest = max(self.launches, key=lambda launch: launch.blocks * launch.threads)
+        shape = f"{counted(widest.blocks, 'block')} of {counted(widest.threads, 'thread')}"
+        launches = f"{len(self.launches)} launches, of up to {shape}" if self.launches[1:] else shape
+        share, blocks, limit = occupancy(widest.threads, widest.shared_bytes)
+        facts = [
+            f"{launches}, moving {self.words_per_element:.1f} words an element. A copy moves 2.",
+            f"Occupancy on a {CARD}, registers aside: {share:.0%}.",
+            f"An SM holds {counted(blocks, 'block')}, limited by {limit}.",
+        ]
+        run, asked = (sum(getattr(each, name) for each in self.launches) for name in ("blocks_run", "blocks"))
+        faults = [f"A launch stopped early. {launch.fault}" for launch in self.launches if launch.fault]
+        if run < asked and not faults:
+            facts.append(f"The counts are of a sample: the first {run:,} of {counted(asked, 'block')}.")
+        if any(launch.was_cut for launch in self.launches):
+            facts.append("The counts are of a sample: only the first passes of each thread's loops.")
+        return facts + faults[:1]
+
+    def columns(self) -> list[str]:
+        """Those that have anything in them."""
+        return [name for name in COLUMNS if any(getattr(line, name) for line in self.lines)]
+
+    def __repr__(self) -> str:
+        names, heaviest = self.columns(), max((line.weight for line in self.lines), default=0)
+        rows = ["  ".join([" line", " " * 8, *(COLUMNS[name] for name in names)])]
+        for function, lines in groupby(self.lines, lambda line: line.site.code.co_name):
+            rows.append(f"in {function}:")
+            for line in lines:
+                counts = [figure(line, name).rjust(len(COLUMNS[name])) for name in names]
+                bar = "#" * round(8 * line.weight / heaviest)
+                rows.append("  ".join([f"{line.line:5}", bar.ljust(8), *counts, line.site.text]))
+        findings = [f"{k}. {finding}" for k, finding in enumerate(self.findings, 1)] or [NO_FINDING]
+        return "\n\n".join([f"{self.name}: " + "\n".join(self.facts()), "\n".join(rows), *findings])
+
+
+def figure(line: Line, name: str) -> str:
+    count = getattr(line, name)
+    return f"{count:,.3g}" if name == "active_lanes" and count else f"{count:,}" if count else ""
+
+
+class Profile:
+    """Why a trace's kernels are slow, by counts. ``scanedu.profile(trace)`` draws it.
+
+    Attributes:
+        lines: A row for each source line that ran, a kernel at a time.
+        findings: At most three, the costliest first. Each has a ``kind``, a ``line``, a ``count`` beside the ``best``
+            possible, and a ``cure``.
+    """
+
+    def __init__(self, launches: Iterable["Launch"]) -> None:
+        self._by_kernel: dict[tuple, list[Launch]] = defaultdict(list)
+        for launch in launches:
+            self._by_kernel[launch.code.co_filename, launch.code.co_firstlineno].append(launch)
+
+    @cached_property
+    def kernels(self) -> list[KernelProfile]:
+        return list(map(KernelProfile, self._by_kernel.values()))
+
+    @property
+    def lines(self) -> list[Line]:
+        return [line for kernel in self.kernels for line in kernel.lines]
+
+    @property
+    def findings(self) -> list[Finding]:
+        found = [finding for kernel in self.kernels for finding in kernel.findings]
+        return sorted(found, key=lambda finding: -finding.waste)[:MOST_FINDINGS]
+
+    def __repr__(self) -> str:
+        return "\n\n\n".join([*map(repr, self.kernels), ONLY_COUNTS]) if self.kernels else "No kernel was launched."
