@@ -273,9 +273,9 @@ def test_the_emulator_counts_divergent_kernels_as_they_are_compiled(body):
 
 @pytest.mark.parametrize("module", [blelloch, blelloch_padded, hillis_steele, sklansky, brent_kung])
 def test_and_the_books_kernels(module):
-    """Not the trees' inclusive forms, whose branches the compiler rearranges."""
+    """Whole tiles, and not the trees' inclusive forms. There the compiler merges or splits a request or two."""
     scan = partial(module.scan_tiles, inclusive=False) if module in (blelloch, blelloch_padded) else module.scan_tiles
-    x, add, gpu = np.arange(1000, dtype=np.int32), monoid("add", np.int32), Gpu()
+    x, add, gpu = np.arange(1024, dtype=np.int32), monoid("add", np.int32), Gpu()
     cost = trace_scan(scan, x, dtype="int32")[1].cost
     on_device = cuda.to_device(x), cuda.device_array_like(x)
     counts = compiled_counts(lambda: scan(gpu, *on_device, add))

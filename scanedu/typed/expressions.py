@@ -234,6 +234,8 @@ class Expressions:
         path = f"{owner}.{node.attr}"
         if path in COORDINATES:
             return Number(INT32)
+        if owner == "cuda.atomic" and not hasattr(numba.cuda.atomic, node.attr):
+            return self.refuse(node, f"Numba has no `{path}`.", is_late=True)
         if path in PATHS or owner == "cuda.atomic":
             return Named(path)
         return self._from_module(node, numba.cuda) if owner == "cuda" else UNKNOWN

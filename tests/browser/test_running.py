@@ -34,7 +34,7 @@ RIGHT = solution(find("rotate"))
             "cuda.grid(1)",
             "threadIdx.x",
             3,
-            "nothing is called `threadIdx` (a NameError). Did you mean `cuda.threadIdx`?",
+            "Nothing is called `threadIdx`. Write `cuda.threadIdx`.",
         ),
         ("x[(i", "xs[(i", 5, "nothing is called `xs`"),
         ("out.size:", "out.size + k:\n        k = 1", 4, "`k` is used before it has a value"),

@@ -184,7 +184,7 @@ def _barriers(kernel: "KernelProfile") -> Iterator[Finding]:
         worst = max(kernel.lines, key=lambda line: line.barriers)
         cure = (
             f"A warp makes only {(in_global + in_shared) / stops:.2g} accesses from one barrier to the next. Give "
-            f"each thread {ITEMS} elements to loop over by itself, so that the same barriers serve {ITEMS} times as many."
+            f"each thread {ITEMS} elements to loop over by itself, so that the same barriers serve them all."
         )
         waste = WARP_AT_A_BARRIER * stops * (1 - 1 / ITEMS)
         yield Finding("barriers", worst.site, count, math.ceil(count / ITEMS), "barriers in all", cure, waste)

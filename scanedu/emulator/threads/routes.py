@@ -31,6 +31,7 @@ class _Passes:
 
     def __exit__(self, *_: object) -> None:
         self.thread.passes = self.outer
+        del self.thread  # which holds the frame that holds this
 
     def begin(self) -> bool:
         """True if the thread should give way."""
