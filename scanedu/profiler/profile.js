@@ -32,7 +32,7 @@ function drawPictures(pictures, wanted) {
   return html("div", { class: "behind" }, names.length > 1 ? html("div", { class: "choices" }, buttons) : null, place);
 }
 
-// Gives {element, open(row, picture)}. One line is open at a time.
+// Gives {element, open(row, picture), scrollTo(row)}. One line is open at a time.
 function makeSource({ rows, columns, findings }) {
   const drawer = html("td", { colspan: columns.length + 3 });
   const drawerRow = html("tr", { class: "drawer" }, drawer);
@@ -66,14 +66,16 @@ function makeSource({ rows, columns, findings }) {
   const titles = ["line", "work", "source", ...columns].map((title) => html("th", { scope: "col" }, title));
   const table = html("table", {}, html("thead", {}, html("tr", {}, titles)), html("tbody", {}, elements));
   const element = html("div", { class: "scrolls", tabindex: 0, role: "group", "aria-label": "The source, with its counts" }, table);
-  return { element, open, rows: elements };
+  const scrollTo = (number) => (element.scrollTop = elements[number].offsetTop - element.clientHeight / 3);
+  return { element, open, scrollTo };
 }
 
 function drawFinding(finding, source) {
   const { title, line, counts, cure, row, picture } = finding;
   const onclick = () => {
     source.open(row, picture);
-    source.rows[row].scrollIntoView({ block: "nearest" });
+    source.scrollTo(row);
+    source.element.scrollIntoView({ block: "nearest" });
   };
   const place = row === null ? `line ${line}` : html("button", { type: "button", onclick }, `line ${line}`);
   return html("li", {}, html("b", {}, title), ", at ", place, `: ${counts} `, withCode(String(cure)), " ", chapterOf(finding));
@@ -82,7 +84,9 @@ function drawFinding(finding, source) {
 function drawKernel(kernel, none) {
   const source = makeSource(kernel);
   const [first] = kernel.findings;
-  if (first?.picture && first.row !== null) source.open(first.row, first.picture);
+  const drawn = kernel.findings.find(({ picture, row }) => picture && row !== null);
+  if (drawn) source.open(drawn.row, drawn.picture);
+  if (drawn) requestAnimationFrame(() => source.scrollTo(drawn.row));
   const findings = first ? html("ol", {}, kernel.findings.map((finding) => drawFinding(finding, source))) : html("p", { class: "none" }, none);
   return [html("p", { class: "facts" }, withCode(kernel.facts.join(" "))), findings, source.element];
 }

@@ -1,6 +1,6 @@
 """A profile: each kernel's lines, with all its launches added up."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 from itertools import groupby
@@ -45,22 +45,18 @@ class KernelProfile:
 
     @cached_property
     def words_per_element(self) -> float:
-        """The elements are those of the array of which a launch touches the most."""
-        touched = defaultdict(set)
-        for k, launch in enumerate(self.launches):
-            for access in accesses_in(launch.events, "global"):
-                touched[k, access.memory].add(access.address)
+        """In one launch, on average."""
         moved = sum(words(request) for each in self.in_global for request in each)
-        return moved / max(map(len, touched.values()), default=1)
+        return moved / (sum(map(_elements_of, self.launches)) or 1)
 
     def facts(self) -> list[str]:
         """On its launches as a whole."""
         widest = max(self.launches, key=lambda launch: launch.blocks * launch.threads)
         shape = f"{counted(widest.blocks, 'block')} of {counted(widest.threads, 'thread')}"
-        launches = f"{len(self.launches)} launches, of up to {shape}" if self.launches[1:] else shape
+        launches = f"{len(self.launches)} launches of up to {shape}, each" if self.launches[1:] else f"{shape},"
         share, blocks, limit = occupancy(widest.threads, widest.shared_bytes)
         facts = [
-            f"{launches}, moving {self.words_per_element:.1f} words an element. A copy moves 2.",
+            f"{launches} moving {self.words_per_element:.1f} words an element. A copy moves 2.",
             f"Occupancy on a {CARD}, registers aside: {share:.0%}.",
             f"An SM holds {counted(blocks, 'block')}, limited by {limit}.",
         ]
@@ -87,6 +83,12 @@ class KernelProfile:
                 rows.append("  ".join([f"{line.line:5}", bar.ljust(8), *counts, line.site.text]))
         findings = [f"{k}. {finding}" for k, finding in enumerate(self.findings, 1)] or [NO_FINDING]
         return "\n\n".join([f"{self.name}: " + "\n".join(self.facts()), "\n".join(rows), *findings])
+
+
+def _elements_of(launch: "Launch") -> int:
+    """Those of the array of which it touches the most."""
+    cells = {(access.memory, access.address) for access in accesses_in(launch.events, "global")}
+    return max(Counter(memory for memory, _ in cells).values(), default=0)
 
 
 def figure(line: Line, name: str) -> str:
