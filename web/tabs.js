@@ -13,12 +13,14 @@ export function makeTabs(bench, output) {
     tabs.forEach((tab, k) => tab.setAttribute("aria-selected", k === chosen));
   }
 
+  // Only the profile is made on demand. A run may be long, so it waits for its own button.
   function choose(k) {
     if (bench.job) return;
-    if (kept[k]?.verdict.source !== bench.editor.text()) return bench.go({ profile: NAMES[k] === "Profile" });
+    const isOld = kept[k]?.verdict.source !== bench.editor.text();
     mark(k);
-    output.textContent = kept[k].printed;
-    return bench.show(kept[k].verdict);
+    if (NAMES[k] === "Profile" && isOld) return bench.go({ profile: true });
+    output.textContent = kept[k]?.printed ?? "";
+    return kept[k] ? bench.show(kept[k].verdict) : bench.clear();
   }
 
   function heard(verdict) {

@@ -163,6 +163,13 @@ export class Workbench {
     this.showAge();
   }
 
+  clear() {
+    this.verdict = null;
+    this.words.replaceChildren();
+    this.picture.replaceChildren();
+    this.showAge();
+  }
+
   showAge() {
     const isOld = this.verdict !== null && this.verdict.source !== this.editor.text();
     this.result.classList.toggle("old", isOld);

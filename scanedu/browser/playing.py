@@ -14,6 +14,7 @@ from scanedu.phrases import counted
 from scanedu.webgpu.adapters import Adapter
 from scanedu.widgets.player.animation import animate_anything
 
+NO_LAUNCH = "No kernel ran."
 NO_HAZARDS_SOUGHT = "Only Run looks for races and bad indices."
 
 
@@ -39,7 +40,7 @@ def play_on(adapter: Adapter, source: str) -> Verdict:
     with emulated(device):
         ending = _run_as_main(Text(source))
     where = f"{counted(device.now.launches, 'launch')} ran on {adapter.facts.name}, through WebGPU."
-    sentences = [*ending.sentences, f"{where} {NO_HAZARDS_SOUGHT}", *remarks]
+    sentences = [*ending.sentences, f"{where} {NO_HAZARDS_SOUGHT}" if device.now.launches else NO_LAUNCH, *remarks]
     return Verdict(ending.status, sentences, lines=ending.lines)
 
 
@@ -52,10 +53,8 @@ def profile_of(source: str, adapter: Adapter | None) -> Verdict:
     with emulated(profiler):
         ending = _run_as_main(Text(source))
     profile, remarks = profiler.profile()
-    sentences = [
-        *ending.sentences,
-        " ".join([f"The profile has {counted(len(profiler.launches), 'launch')}.", *remarks]),
-    ]
+    launches = f"The profile has {counted(len(profiler.launches), 'launch')}." if profiler.launches else NO_LAUNCH
+    sentences = [*ending.sentences, launches, *remarks]
     return Verdict(ending.status, sentences, lines=ending.lines, profile=profile)
 
 

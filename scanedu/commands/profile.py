@@ -29,7 +29,7 @@ def run(options: Namespace) -> None:
     watch(profiler)
     status = run_program(program, arguments)
     profile, remarks = profiler.profile()
-    print("", profile, *remarks, sep="\n")
+    print("", *remarks, profile, sep="\n")
     if page:
         page.write_text(as_page(Drawing(profile), program.name), encoding="utf-8")
         print(f"The profile is in {page}")

@@ -22,7 +22,7 @@ from scanedu.exercises.samples import Trial
 from scanedu.exercises.verdicts import Printout, Verdict
 
 NOT_COMPILED = "With no GPU it was not compiled, so Numba has not checked its types."
-SEE_THE_PROFILE = "Open its profile to see why."
+SEE_THE_PROFILE = "This is still the slow kernel. Open its profile, below, to see why."
 PRINTS = (
     "It was not compiled or timed, since on a GPU it would print thousands of lines. Take out the `print` for that."
 )
@@ -83,7 +83,7 @@ def _minding_the_dots(verdict: Verdict, reading: Reading) -> Verdict:
     where = reading.site((as_values or dots)[0]) if dots else None
     prompt = f"Replace the `...` at {where} with your code." if where else "Replace each `...` with your code."
     if reading.is_untouched() and verdict.profile and not dots:
-        return replace(verdict, status="not started", sentences=[*verdict.sentences, SEE_THE_PROFILE])
+        return replace(verdict, status="not started", sentences=[SEE_THE_PROFILE, *verdict.sentences])
     if reading.is_untouched():
         return Verdict("not started", [prompt])
     if where and as_values:

@@ -103,7 +103,9 @@ def _pictures(line: Line, threads: int) -> dict[str, dict[str, Any]]:
     if request := line.most_scattered:
         row = sectors.sectors_around(request)
         frame = sectors.frame_of(request, row)
-        caption = sectors.facts_of(request) + (" Those between are left out." if row[-1] - row[0] >= len(row) else "")
+        caption = sectors.facts_of(request) + (
+            " The sectors between them are not drawn." if row[-1] - row[0] >= len(row) else ""
+        )
         panel = {"frames": [frame | {"lines": []}], "sectors": sectors.MOST_SECTORS, "isRenumbered": True}
         found.append((line.sectors / line.fewest_sectors, "sectors", panel | {"caption": caption}))
     if request := line.most_conflicted:

@@ -20,7 +20,8 @@ function drawPicture(name, panel) {
 
 // The pictures behind one line, with a button for each if there are several.
 function drawPictures(pictures, wanted) {
-  const names = Object.keys(pictures).filter((name) => PICTURES.includes(name));
+  const names = PICTURES.filter((name) => name in pictures);
+  const costliest = Object.keys(pictures).find((name) => names.includes(name));
   const place = html("div");
   const buttons = names.map((name) => html("button", { type: "button", onclick: () => choose(name) }, name));
 
@@ -28,7 +29,7 @@ function drawPictures(pictures, wanted) {
     place.replaceChildren(...drawPicture(name, pictures[name]));
     buttons.forEach((button, k) => button.setAttribute("aria-pressed", names[k] === name));
   }
-  choose(names.includes(wanted) ? wanted : names[0]);
+  choose(names.includes(wanted) ? wanted : costliest);
   return html("div", { class: "behind" }, names.length > 1 ? html("div", { class: "choices" }, buttons) : null, place);
 }
 

@@ -3,7 +3,6 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -27,8 +26,8 @@ MOST_LAUNCHES = 40  # of one kernel, likewise
 MOST_UNTRACED = 400_000  # events' worth of work, which the emulator does in a second or two
 IN_ORDER = Schedule(resident=2, order="forward")  # so that a block that waits for earlier ones finds them
 UNFINISHED = (
-    "`{}` is too large for the emulator, and could not be run through WebGPU. So it has no results: the "
-    "program's own checks may fail, and later kernels see other data than they would."
+    "`{}` is too large for the emulator, so it has no results: the program's own checks may fail, and later kernels "
+    "see other data than they would. {}"
 )
 
 
@@ -99,16 +98,21 @@ class Profiler(Elsewhere):
             self._run_whole(kernel, blocks, threads, args, shared_bytes, sample)
 
     def _run_whole(self, kernel: Any, blocks: Any, threads: Any, args: tuple, shared_bytes: int, like: Launch) -> None:
-        with suppress(AdapterError, Unsupported):
+        why = "There is no WebGPU here to run it."
+        try:
             if gpu := self.open_gpu():
                 return gpu.launch(kernel, blocks, threads, args, shared_bytes)
+        except (AdapterError, Unsupported) as error:
+            why = str(error)
         all_threads = math.prod(map(math.prod, shapes(blocks, threads)))
         if like.was_cut or like.work * all_threads / (like.blocks_run * like.threads) > MOST_UNTRACED:
-            self.note(UNFINISHED.format(kernel.py_func.__name__))
+            self.note(UNFINISHED.format(kernel.py_func.__name__, why))
         else:
             launch(kernel, blocks, threads, *args, shared_bytes=shared_bytes, frozen=Frozen(kernel.py_func, args))
 
     def profile(self) -> tuple[Profile, list[str]]:
         """With what should be said of it."""
-        left_out = [f"It leaves out the last {counted(n, 'launch')} of `{name}`." for name, n in self.left_out.items()]
+        left_out = [
+            f"The profile leaves out the last {counted(n, 'launch')} of `{name}`." for name, n in self.left_out.items()
+        ]
         return Profile(self.launches), [*left_out, *self.remarks]

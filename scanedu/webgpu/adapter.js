@@ -9,6 +9,7 @@ const NO_ADAPTER =
   "This browser has WebGPU, but found no GPU that it may use. Turn on graphics acceleration in its settings, and update " +
   "the graphics driver. In Chrome, chrome://gpu gives the reason. On Linux, turn on chrome://flags/#enable-vulkan too.";
 const IN_SOFTWARE = /swiftshader|llvmpipe|lavapipe|basic render|\bwarp\b/i;
+const SLOW_TO_REPORT_MS = 40;
 const FEATURES = ["timestamp-query", "subgroups"];
 const LIMITS = [
   "maxBufferSize",
@@ -27,7 +28,24 @@ async function findAdapter() {
   return adapter;
 }
 
-// Gives {device, name, isSoftware}.
+// Firefox looks for finished work only every 100 ms, or when more is submitted. There, we keep submitting nothing.
+async function makeHurry(device) {
+  await device.queue.onSubmittedWorkDone();
+  const start = performance.now();
+  await device.queue.onSubmittedWorkDone();
+  if (performance.now() - start < SLOW_TO_REPORT_MS) return (promise) => promise;
+  return (promise) => {
+    const { port1, port2 } = new MessageChannel(); // a timer would wait 4 ms each time
+    port1.onmessage = () => {
+      device.queue.submit([]);
+      port2.postMessage(null);
+    };
+    port2.postMessage(null);
+    return promise.finally(() => port1.close());
+  };
+}
+
+// Gives {device, name, isSoftware, hurry}. A wait for the GPU goes through hurry(promise).
 async function openGpu() {
   const adapter = await findAdapter();
   const { info, limits, features } = adapter;
@@ -39,7 +57,7 @@ async function openGpu() {
   const told = info.description || `${info.vendor} ${info.architecture}`.trim();
   const isSoftware = Boolean(info.isFallbackAdapter) || IN_SOFTWARE.test(`${told} ${info.architecture}`);
   const name = isSoftware ? `this computer's CPU, standing in for a GPU (${told})` : told || "a GPU that the browser won't name";
-  return { device, name, isSoftware };
+  return { device, name, isSoftware, hurry: await makeHurry(device) };
 }
 
 // Binding 0 is a launch's words, at an offset that is given with each launch. `writes` has an entry for each other binding.

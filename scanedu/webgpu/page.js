@@ -8,9 +8,10 @@ class PageAdapter {
     return new PageAdapter(await openGpu());
   }
 
-  constructor({ device, name, isSoftware }) {
+  constructor({ device, name, isSoftware, hurry }) {
     const { limits, features } = device;
     this.device = device;
+    this.hurry = hurry;
     this.things = new Map();
     this.made = 0;
     this.isLost = false;
@@ -72,7 +73,7 @@ class PageAdapter {
     try {
       encoder.copyBufferToBuffer(buffer, start, staging, 0, size);
       this.device.queue.submit([encoder.finish()]);
-      await staging.mapAsync(GPUMapMode.READ);
+      await this.hurry(staging.mapAsync(GPUMapMode.READ));
       return staging.getMappedRange().slice(0);
     } finally {
       staging.destroy();

@@ -92,7 +92,7 @@ def test_from_wrong_to_right_and_back_after_a_reload(reader, server):
     reader.reload()
     expect(editor_of(exercise)).to_have_value(RIGHT)
     expect(exercise.locator(".scanedu-verdict.passed")).to_be_visible()
-    expect(reader.locator(".scanedu-tick:visible")).to_have_text("1/3")
+    expect(reader.locator(".scanedu-tick:visible")).to_have_text("1/4")
     exercise.get_by_role("button", name="Reset").click()
     expect(editor_of(exercise)).to_have_value(starter(find("rotate")))
     expect(reader.locator(".scanedu-tick:visible")).to_have_count(0)
@@ -114,7 +114,7 @@ def test_reset_and_a_reload_lose_nothing(reader, server):
     exercise.get_by_role("button", name="Bring back my passed answer").click()
     expect(editor_of(exercise)).to_have_value(RIGHT)
     expect(exercise.locator(".result:not(.old) .scanedu-verdict.passed")).to_be_visible()
-    expect(reader.locator(".scanedu-tick:visible")).to_have_text("1/3")
+    expect(reader.locator(".scanedu-tick:visible")).to_have_text("1/4")
     for version in ("a second try", WRONG, "a second try"):
         exercise.get_by_role("button", name="Bring back my version").click()
         expect(editor_of(exercise)).to_have_value(version)
@@ -133,7 +133,7 @@ def test_a_slow_check_leaves_another_tabs_tick_alone(reader, server):
     held[0].continue_()
     expect(slow.locator(".result.old .scanedu-verdict.failed")).to_be_visible(timeout=60_000)
     other.reload()
-    expect(other.locator(".scanedu-tick:visible")).to_have_text("1/3")
+    expect(other.locator(".scanedu-tick:visible")).to_have_text("1/4")
 
 
 @pytest.mark.parametrize("is_granted", [False, True])
@@ -169,9 +169,11 @@ def test_by_keyboard_alone_on_a_phone(reader, server):
     for key in ("Escape", "Tab", "Enter"):
         reader.keyboard.press(key)
     expect(exercise.locator(".scanedu-verdict.passed")).to_be_visible(timeout=60_000)
-    for key in ("Tab", "Tab", "Tab", "Enter"):  # past Reset and the reminder, to the first hint
+    for key in ("Tab", "Tab", "Tab", "Tab", "Enter"):  # past Reset, the profile and the reminder, to the first hint
         reader.keyboard.press(key)
-    expect(exercise.locator("summary:visible")).to_have_text(["Hint 1 of 2", "Hint 2 of 2", "Show the solution"])
+    expect(exercise.locator("summary:visible")).to_contain_text(
+        ["Profile", "Hint 1 of 2", "Hint 2 of 2", "Show the solution"]
+    )
     assert reader.evaluate("document.documentElement.scrollWidth") <= 390
 
 

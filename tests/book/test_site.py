@@ -158,7 +158,7 @@ def test_a_query_stays_text(site, page):
 
 
 def test_a_plot_follows_the_theme(site, page):
-    page.goto((site / "04a-gather.html").as_uri())
+    page.goto((site / "03b-other-trees.html").as_uri())
     brightness = {}
     for theme in ("light", "dark"):
         page.evaluate("theme => document.documentElement.dataset.theme = theme", theme)

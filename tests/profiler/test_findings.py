@@ -93,6 +93,22 @@ def test_it_comes_first_and_its_cure_clears_it(kind):
     assert kind not in [finding.kind for finding in findings_for(cured)]
 
 
+@pytest.mark.parametrize("bins", [16, 64])
+def test_a_histogram_in_global_memory(bins):
+    slow = findings_for(f"cuda.atomic.add(out, x[i] % {bins}, 1)", blocks=16, threads=256)
+    assert "in shared memory first" in slow[0].cure
+
+
+def test_records_are_told_to_part():
+    kernel, records = kernel_of("x[cuda.grid(1)].a += 1"), np.zeros(64, [(name, "f4") for name in "abcd"])
+    assert "an array of its own" in trace(kernel, 1, 64, records, X).profile.findings[0].cure
+
+
+def test_too_few_blocks_are_named():
+    kernel = kernel_of("for i in range(cuda.grid(1), x.size, cuda.gridsize(1)):\n    out[i] = x[i]")
+    assert ["can't fill" in repr(profile(kernel, blocks, 64, X, X.copy())) for blocks in (1, 64)] == [True, False]
+
+
 def test_blocks_smaller_than_a_warp():
     assert "multiple of 32" in findings_for("out[i] = x[i]", blocks=64, threads=8)[0].cure
     assert not findings_for("out[i] = x[i]", blocks=64, threads=32)

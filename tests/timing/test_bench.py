@@ -166,8 +166,10 @@ def test_the_checks_cover_every_public_function():
         "ALGORITHMS",
         "Operator",
         "animate",
+        "profile",
         "record",
         "trace",
+        "use_device",
         "use_gpu_or_emulator",
     }
 

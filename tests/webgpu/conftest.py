@@ -12,11 +12,12 @@ from scanedu.webgpu.device import WebGpu
 
 SCRIPTS = "webgpu/adapter", "timing/experiments/inputs", "timing/in_page/replay", "timing/in_page/sweep"
 RUN_ALL = """async ({ scene, given }) => {
-  const { device } = await openGpu();
+  const gpu = await openGpu();
+  const { device } = gpu;
   const pipelineOf = makeCompiler(device, scene.shaders);
   const found = [];
   for (const plan of scene.rivals.flatMap(({ jobs }) => jobs)) {
-    const space = new Workspace(device, pipelineOf);
+    const space = new Workspace(gpu, pipelineOf, true);
     const job = await guarded(device, () => space.prepare(plan));
     job.inputs = job.inputs.map((made, k) => new Int32Array(given[k] ?? made));
     const right = await guarded(device, () => isRight(space, job));

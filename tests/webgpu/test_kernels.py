@@ -265,6 +265,7 @@ REFUSED = {
     "cuda.syncwarp() if t < 16 else cuda.syncwarp()": "did not come to this line",
     "out[i] = cuda.shfl_sync(3, t, 0) if t == 0 else cuda.shfl_sync(3, t, 1) if t == 1 else 0": "did not come",
     "for k in range(2**63 - 4, 2**63 - 1, 5): out[i] += 1": "Count from 0",
+    "for k in range(abs(x[i]) << 50): out[i] += 1": "far too long",
     "print(i)": "on the emulator",
     "out[i] = down(x[i])": "calls itself",
     "out[i] = math.gamma(x[i])": "on the host",

@@ -5,8 +5,9 @@ import csv
 import pytest
 from support import kernel_of, sampled
 
+from scanedu.display.elements import read
 from scanedu.display.shown import paragraph
-from scanedu.kernels import chained, hillis_steele
+from scanedu.kernels import chained, fallback, hillis_steele
 from scanedu.timing.experiments.definition import Job
 from scanedu.timing.experiments.scans import in_page
 from scanedu.timing.in_page import panel
@@ -70,7 +71,7 @@ def test_a_click_fills_the_plot_and_the_table_and_frees_the_memory(page, show):
     for row in rows:
         assert 0 < float(row["low ms"]) <= float(row["median ms"]) <= float(row["high ms"])
         assert float(row["GB/s"]) == pytest.approx(int(row["bytes"]) / float(row["median ms"]) / 1e6)
-    assert "which is the bandwidth" in page.locator(".crossover").inner_text()
+    assert "may be the cache's speed" in page.locator(".crossover").inner_text()
     assert "chain: it needs a fence" in page.locator("details").text_content()
 
 
@@ -105,6 +106,70 @@ def test_a_run_that_is_cut_short_keeps_what_it_measured_and_can_be_repeated(page
     assert [row["elements"] for row in table(page)] == ["256", "256"]
     page.evaluate("atSecondSize = () => {}")
     assert timed(page) == "Done."
+
+
+# Spoils the GPU's timestamps as they are read, and insists on both indices for a pass.
+CLOCK = """
+let readings = 0;
+const { getMappedRange } = GPUBuffer.prototype;
+GPUBuffer.prototype.getMappedRange = function () {
+  const range = getMappedRange.call(this);
+  if (this.size === 32) SPOIL(new BigInt64Array(range), ++readings);
+  return range;
+};
+const { beginComputePass } = GPUCommandEncoder.prototype;
+GPUCommandEncoder.prototype.beginComputePass = function (options) {
+  const writes = options.timestampWrites;
+  if (writes && !(writes.beginningOfPassWriteIndex < writes.endOfPassWriteIndex)) throw new Error("No index.");
+  return beginComputePass.call(this, options);
+};
+"""
+# As in Firefox, finished work is reported only every 100 ms, or when more is submitted.
+SLOW_TO_REPORT = """
+let [waiting, slowReports] = [[], 0];
+const report = () => waiting.splice(0).forEach((resolve) => resolve());
+setInterval(() => { slowReports += waiting.length; report(); }, 100);
+const { submit } = GPUQueue.prototype;
+GPUQueue.prototype.submit = function (commands) { report(); submit.call(this, commands); };
+let reports = 0;
+for (const [kind, name] of [[GPUQueue, "onSubmittedWorkDone"], [GPUBuffer, "mapAsync"]]) {
+  const usual = kind.prototype[name];
+  kind.prototype[name] = async function (...args) {
+    await usual.apply(this, args);
+    reports++;
+    await new Promise((resolve) => waiting.push(resolve));
+  };
+}
+"""
+
+
+@pytest.mark.parametrize(
+    ("spoil", "clock"),
+    [
+        ("(stamps, k) => { if (k % 5 === 0) stamps[3] = stamps[0] - BigInt(k % 2); }", "its own clock"),
+        ("(stamps) => stamps.fill(0n)", "the page's clock"),
+    ],
+)
+def test_a_clock_that_stands_still_or_jumps_back(page, show, spoil, clock):
+    show({"fallback": in_page(fallback.scan)}, script=f"const SPOIL = {spoil};{CLOCK}")
+    assert timed(page) == "Done." and clock in page.locator(".remarks").inner_text()
+    rows = table(page)
+    assert len(rows) == 6 and all(float(row["low ms"]) > 0 for row in rows)
+
+
+def test_a_browser_that_is_slow_to_report_is_hurried(page, show):
+    show(script=SLOW_TO_REPORT)
+    assert timed(page) == "Done." and page.evaluate("slowReports < reports / 4")
+
+
+def test_the_table_compares_rivals_at_one_size(page):
+    page.add_script_tag(
+        content="".join(map(read, ["display/dom.js", "timing/in_page/chart.js", "timing/in_page/report.js"]))
+    )
+    reached = {"copy": [1, 2, 4], "slow": [1, 2], "fast": [1, 2, 4]}
+    points = [{"name": name, "n": n, "bytes": 8 * n, "ms": [1, 1, 1]} for name in reached for n in reached[name]]
+    sizes = "(found) => [...summaryTable(found, found.points).rows].slice(1).map((row) => row.cells[1].textContent)"
+    assert page.evaluate(sizes, {"rivals": [{"name": name} for name in reached], "points": points}) == ["2"] * 3
 
 
 def test_without_a_gpu_clock_the_pages_is_used(page, show):

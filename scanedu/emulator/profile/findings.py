@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from scanedu.emulator.events import WARP, Access, Site, accesses_in
 from scanedu.emulator.profile.lines import ATOMIC, SECTOR, WARP_AT_A_BARRIER, Line
 from scanedu.emulator.requests import requests, sectors
+from scanedu.phrases import counted
 
 if TYPE_CHECKING:
     from scanedu.emulator.profile.kernels import KernelProfile
@@ -84,7 +85,9 @@ def _uncoalesced(kernel: "KernelProfile") -> Iterator[Finding]:
     first, *_ = request = worst.most_scattered
     gaps = Counter(later.index - earlier.index for earlier, later in pairwise(request))
     gap, times = gaps.most_common(1)[0]
-    if abs(gap) > 1 and 2 * times >= gaps.total():
+    if first.memory.data.dtype.names:
+        cure = f"A request takes one field from each record, for `{first.array}`. Give each field an array of its own."
+    elif abs(gap) > 1 and 2 * times >= gaps.total():
         cure = (
             f"Neighbouring lanes are {abs(gap):,} elements apart in `{first.array}`. Let `threadIdx.x` pick "
             "neighbouring elements, or move them in order and rearrange them in shared memory."
@@ -120,21 +123,32 @@ def _idle(kernel: "KernelProfile") -> Iterator[Finding]:
             "threads that lie side by side, so that a whole warp takes the same branch, and makes as many passes."
         )
         yield Finding(
-            "idle lanes", worst.site, worst.runs, worst.fewest_runs, "runs by a warp", cure, sum(map(waste, lines))
+            "idle lanes",
+            worst.site,
+            worst.runs,
+            worst.fewest_runs,
+            "runs of a warp through it",
+            cure,
+            sum(map(waste, lines)),
         )
     launch = max(kernel.launches, key=lambda launch: launch.blocks)
     filled = launch.threads / (WARP * math.ceil(launch.threads / WARP))
     if launch.blocks >= WARP and filled <= 0.75 and kernel.lines:
         worst = max(kernel.lines, key=lambda line: line.runs)
-        cure = f"A block of {launch.threads} threads leaves part of a warp empty. Make it a multiple of {WARP}."
+        cure = (
+            f"A block of {counted(launch.threads, 'thread')} leaves part of a warp empty. Make it a multiple of {WARP}."
+        )
         best = math.ceil(worst.runs * filled)
-        yield Finding("idle lanes", worst.site, worst.runs, best, "runs by a warp", cure, kernel.weight * (1 - filled))
+        yield Finding(
+            "idle lanes", worst.site, worst.runs, best, "runs of a warp through it", cure, kernel.weight * (1 - filled)
+        )
 
 
 def _crowded(kernel: "KernelProfile") -> Iterator[Finding]:
     """A block can combine its atomics for one cell of global memory, and a warp those for one of shared memory."""
     queues: dict[Site, list[int]] = defaultdict(list)
     spaces: dict[Site, Access] = {}
+    cells: dict[Site, set[int]] = defaultdict(set)
     for launch in kernel.launches:
         groups = [accesses_in(launch.events, "global", "atomic"), *requests(launch.events, "shared", ("atomic",))]
         for group in groups:
@@ -142,16 +156,21 @@ def _crowded(kernel: "KernelProfile") -> Iterator[Finding]:
                 (each.site, each.block, each.memory, each.address) for each in group
             ).items():
                 queues[site].append(length)
-            spaces |= {each.site: each for each in group}
+            for each in group:
+                spaces[each.site] = each
+                cells[each.site].add(each.address)
     for site, lengths in queues.items():
         count, best, is_global = sum(lengths), len(lengths), spaces[site].memory.space == "global"
-        if sum(length for length in lengths if length >= CROWD) > count / 2:
-            cure = f"They take turns on cells of `{spaces[site].array}`. " + (
-                "Combine each block's values in shared memory first, and make one atomic a block for each cell."
-                if is_global
-                else "Combine the values first, in a variable or by shuffles, and make one atomic a warp."
+        if is_global and count >= 1.5 * best and count >= CROWD * len(cells[site]):
+            how = "Combine each block's values in shared memory first, and make one atomic a block for each cell."
+        elif sum(length for length in lengths if length >= CROWD) > count / 2:
+            how = (
+                "Let each thread combine several values in variables or a local array first, or each warp by shuffles."
             )
-            yield Finding("crowded atomic", site, count, best, "atomics", cure, ATOMIC * (count - best))
+        else:
+            continue
+        cure = f"They take turns on cells of `{spaces[site].array}`. {how}"
+        yield Finding("crowded atomic", site, count, best, "atomics", cure, ATOMIC * (count - best))
 
 
 def _read_again(kernel: "KernelProfile") -> Iterator[Finding]:
@@ -180,14 +199,17 @@ def _barriers(kernel: "KernelProfile") -> Iterator[Finding]:
     count, blocks = sum(line.barriers for line in kernel.lines), sum(launch.blocks_run for launch in kernel.launches)
     in_global = sum(line.requests for line in kernel.lines)
     in_shared = sum(line.wavefronts - line.bank_conflicts for line in kernel.lines)
-    if count >= 4 * blocks and in_global < stops / 2 and in_global + in_shared < 4 * stops:
+    has_more_to_take = any(launch.blocks >= 4 for launch in kernel.launches)
+    if has_more_to_take and count >= 4 * blocks and in_global < stops / 2 and in_global + in_shared < 4 * stops:
         worst = max(kernel.lines, key=lambda line: line.barriers)
         cure = (
             f"A warp makes only {(in_global + in_shared) / stops:.2g} accesses from one barrier to the next. Give "
             f"each thread {ITEMS} elements to loop over by itself, so that the same barriers serve them all."
         )
         waste = WARP_AT_A_BARRIER * stops * (1 - 1 / ITEMS)
-        yield Finding("barriers", worst.site, count, math.ceil(count / ITEMS), "barriers in all", cure, waste)
+        yield Finding(
+            "barriers", worst.site, count, math.ceil(count / ITEMS), "barriers for these elements", cure, waste
+        )
 
 
 def _serial(kernel: "KernelProfile") -> Iterator[Finding]:

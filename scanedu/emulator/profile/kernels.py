@@ -6,10 +6,10 @@ from functools import cached_property
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-from scanedu.emulator.events import accesses_in, collector_paused
+from scanedu.emulator.events import WARP, accesses_in, collector_paused
 from scanedu.emulator.profile.findings import MOST_FINDINGS, Finding, findings_of
 from scanedu.emulator.profile.lines import Line, Lines
-from scanedu.emulator.profile.occupancy import CARD, occupancy
+from scanedu.emulator.profile.occupancy import CARD, SMS, occupancy
 from scanedu.emulator.requests import requests, words
 from scanedu.phrases import counted
 
@@ -20,11 +20,13 @@ ONLY_COUNTS = (
     "These are counts from the emulator. They can't see latency or caches, so time a change before you trust it."
 )
 NO_FINDING = "No finding: the counts show nothing large to save."
+LONG_TRIP = 64  # requests of one warp
 COLUMNS = {
     "active_lanes": "active lanes",
     "requests": "requests",
     "sectors": "sectors",
     "fewest_sectors": "fewest sectors",
+    "shared_requests": "shared requests",
     "bank_conflicts": "bank conflicts",
     "atomics": "atomics",
     "barriers": "barriers",
@@ -53,18 +55,23 @@ class KernelProfile:
         """On its launches as a whole."""
         widest = max(self.launches, key=lambda launch: launch.blocks * launch.threads)
         shape = f"{counted(widest.blocks, 'block')} of {counted(widest.threads, 'thread')}"
-        launches = f"{len(self.launches)} launches of up to {shape}, each" if self.launches[1:] else f"{shape},"
+        launches = f"{len(self.launches)} launches of up to {shape}." if self.launches[1:] else f"{shape}."
+        was_cut = any(launch.was_cut for launch in self.launches)
+        moved = f"A launch moves {self.words_per_element:.1f} words an element, where a copy moves 2."
         share, blocks, limit = occupancy(widest.threads, widest.shared_bytes)
         facts = [
-            f"{launches} moving {self.words_per_element:.1f} words an element. A copy moves 2.",
+            launches if was_cut else f"{launches} {moved}",
             f"Occupancy on a {CARD}, registers aside: {share:.0%}.",
             f"An SM holds {counted(blocks, 'block')}, limited by {limit}.",
         ]
+        warps = sum(launch.blocks_run * -(-launch.threads // WARP) for launch in self.launches)
+        if widest.blocks < SMS and sum(map(len, self.in_global)) >= LONG_TRIP * warps:
+            facts.append(f"The card has {SMS} SMs, which so few blocks can't fill. Share the work among more.")
         run, asked = (sum(getattr(each, name) for each in self.launches) for name in ("blocks_run", "blocks"))
         faults = [f"A launch stopped early. {launch.fault}" for launch in self.launches if launch.fault]
         if run < asked and not faults:
             facts.append(f"The counts are of a sample: the first {run:,} of {counted(asked, 'block')}.")
-        if any(launch.was_cut for launch in self.launches):
+        if was_cut:
             facts.append("The counts are of a sample: only the first passes of each thread's loops.")
         return facts + faults[:1]
 
@@ -87,7 +94,8 @@ class KernelProfile:
 
 def _elements_of(launch: "Launch") -> int:
     """Those of the array of which it touches the most."""
-    cells = {(access.memory, access.address) for access in accesses_in(launch.events, "global")}
+    accesses = accesses_in(launch.events, "global")
+    cells = {(access.memory, access.address // access.memory.data.itemsize) for access in accesses}
     return max(Counter(memory for memory, _ in cells).values(), default=0)
 
 

@@ -36,6 +36,7 @@ class Line:
     requests: int = 0
     sectors: int = 0
     fewest_sectors: int = 0
+    shared_requests: int = 0
     wavefronts: int = 0  # passes through shared memory, conflicts included
     bank_conflicts: int = 0
     atomics: int = 0
@@ -101,6 +102,7 @@ class Lines(dict[tuple[str, int], Line]):
         worst: dict[Line, int] = {}
         for request in in_shared:
             line, conflicts = self.at(request[0].site), requests.bank_conflicts(request)
+            line.shared_requests += 1
             line.bank_conflicts += conflicts
             line.wavefronts += len(requests.batches(request)) + conflicts
             if line not in worst:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from scanedu.emulator.events import WARP
 
-CARD = "T4"  # which Colab lends
+CARD, SMS = "T4", 40  # which Colab lends
 MOST_WARPS, MOST_BLOCKS, SHARED_BYTES = 32, 16, 64 * 1024  # of one SM
 SHARED_STEP = 256  # bytes, in multiples of which a block gets its shared memory
 

@@ -110,8 +110,7 @@ def make_fill_in(op: Any, identity: Any) -> Kernel:
 def busy_warps(x: Array, out: Array) -> None:
     """Right, but slow: idle lanes.
 
-    This up-sweep totals up to 128 elements. It is right, but most of each warp has nothing to do. Cure that, and keep
-    the tree in shared memory.
+    This up-sweep totals up to 128 elements. It is right, but most of each warp has nothing to do. Cure that.
     """
     tree, t = cuda.shared.array(128, np.int64), cuda.threadIdx.x
     tree[t] = x[t] if t < x.size else 0

@@ -117,7 +117,7 @@ def pack_by_ballot(x: Array, out: Array) -> None:
     threads=64,
     tile=128,
     lengths=[1, 65, 128],
-    budget={"accesses": 32, "requests": 5, "bank_conflicts": 0, "atomics": 0},
+    budget={"accesses": 32, "requests": 5, "shared_requests": 36, "bank_conflicts": 0, "atomics": 0},
     values=range(-(2**23), 2**23),
     hints=[
         "Check it as it is, and open its profile. How far apart are the cells of neighbouring lanes?",

@@ -86,7 +86,7 @@ def make_one_launch(op: Any, identity: Any) -> Kernel:
 def _spoilt(c: Sample) -> tuple:
     errors = c.pick([-1, 1, 2], [-1, 1, 2], [-1, 1, 2, 2**32])  # a narrow type would miss the last
     sums, wrong = c.inclusive(c.x), c.flags(0.4) * c.random.choice(np.array(errors, np.int64), c.n)
-    return c.x, sums + wrong, np.count_nonzero(np.diff(sums + wrong, prepend=0) != c.x, keepdims=True)
+    return c.x, sums + wrong, np.sum(np.diff(sums + wrong, prepend=0) != c.x, keepdims=True)
 
 
 @exercise(

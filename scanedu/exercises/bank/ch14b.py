@@ -41,7 +41,7 @@ def _routed(c: Sample) -> tuple:
     experts = c.integers(0, c.pick(3, 1, 2, 5, 40))
     chosen = experts[:, None] == np.arange(experts.max() + 1)
     starts = c.exclusive(chosen.sum(axis=0))
-    return c.x, experts, chosen.cumsum(axis=0) - chosen, starts, c.x[np.argsort(experts, kind="stable")]
+    return c.x, experts, np.cumsum(chosen, axis=0) - chosen, starts, c.x[np.argsort(experts, kind="stable")]
 
 
 @exercise(

@@ -3,7 +3,7 @@
 /* global html, svg */
 /* exported CACHE_BYTES, drawChart, speedOf */
 
-const CACHE_BYTES = 32 * 2 ** 20; // a browser does not say how large the cache is. Few are larger than this
+const CACHE_BYTES = 128 * 2 ** 20; // a browser does not say how large the cache is. The largest have this much
 const CHART_HEIGHT = 300;
 const MARGIN = { left: 58, right: 14, top: 22, bottom: 42 };
 const MARKS = [
@@ -32,7 +32,7 @@ function speedTicks(speeds) {
 function drawAxes(sizes, ticks, x, y, width) {
   const floor = CHART_HEIGHT - MARGIN.bottom;
   const text = (kind, left, top, ...words) => svg("text", { class: kind, x: left, y: top }, words);
-  const cached = x(CACHE_BYTES / 8) - MARGIN.left;
+  const cached = x(Math.min(CACHE_BYTES / 8, sizes.at(-1))) - MARGIN.left;
   const powers = sizes.map(Math.log2).filter((power) => power % 2 === 0);
   return [
     svg("rect", { class: "cached", x: MARGIN.left, y: MARGIN.top, width: cached, height: floor - MARGIN.top }),

@@ -16,7 +16,7 @@ function makePanel(scene) {
 
   function show(gpu, results) {
     const save = () => download("webgpu-times.csv", "text/csv", asCsv(scene, results, gpu));
-    const clock = gpu.device.features.has("timestamp-query") ? "its own clock" : "the page's clock";
+    const clock = results.usesClock ? "its own clock" : "the page's clock";
     const method = `These are WebGPU's times for the same source, by ${clock}. They are not CUDA's. ${scene.note}`;
     figure.replaceChildren(
       html("figcaption", {}, html("b", {}, `${scene.title}, on ${gpu.name}. `), gpu.isSoftware ? IN_SOFTWARE_WARNING : ""),
@@ -37,7 +37,7 @@ function makePanel(scene) {
     };
     gpu.device.lost.then(() => own.abort(new Error("The browser lost the GPU.")));
     try {
-      await sweep(gpu.device, scene, own.signal, results, changed);
+      await sweep(gpu, scene, own.signal, results, changed);
       return "Done.";
     } catch (error) {
       await new Promise((resolve) => setTimeout(resolve, 50)); // a lost device fails our calls just before it says that it is lost

@@ -14,7 +14,7 @@ from scanedu.timing.experiments.inputs import Recipe
 from scanedu.webgpu.plans import plan
 from scanedu.webgpu.target import Unsupported
 
-SIZES = [2**k for k in (12, 14, 16, 18, 20, 21, 22, 23, 24)]
+SIZES = [2**k for k in (12, 14, 16, 18, 20, 21, 22, 23, 24, 25)]
 _PARTS = ("replay.js", "sweep.js", "chart.js", "report.js", "panel.js", "panel.css")
 FILES = ["webgpu/adapter.js", "timing/experiments/inputs.js", *(f"timing/in_page/{name}" for name in _PARTS)]
 COPY = Job(copy, lambda n: Case.of(lambda x: x, Recipe("random", n)))

@@ -4,6 +4,7 @@
 /* exported Workspace, makeCompiler */
 
 const WORD = 4; // bytes
+const STAMPS = 4; // the ends of the first pass, and of the last
 
 // Gives a function from a shader's number to its pipeline, which is compiled once.
 function makeCompiler(device, shaders) {
@@ -13,15 +14,16 @@ function makeCompiler(device, shaders) {
 
 // The memory for one size. The rivals take turns, so they can share their inputs, results and scratch space.
 class Workspace {
-  constructor(device, pipelineOf) {
+  constructor({ device, hurry }, pipelineOf, usesClock) {
     this.device = device;
+    this.hurry = hurry;
     this.pipelineOf = pipelineOf;
     this.owned = [];
     this.buffers = new Map();
     this.inputs = new Map();
-    if (device.features.has("timestamp-query")) {
-      this.querySet = this.own(device.createQuerySet({ type: "timestamp", count: 2 }));
-      this.stamps = this.allocate(16, GPUBufferUsage.QUERY_RESOLVE | GPUBufferUsage.COPY_SRC);
+    if (usesClock) {
+      this.querySet = this.own(device.createQuerySet({ type: "timestamp", count: STAMPS }));
+      this.stamps = this.allocate(8 * STAMPS, GPUBufferUsage.QUERY_RESOLVE | GPUBufferUsage.COPY_SRC);
     }
   }
 
@@ -72,7 +74,7 @@ class Workspace {
     for (const buffer of buffers.slice(inputs.length)) encoder.clearBuffer(buffer);
     this.device.queue.submit([encoder.finish()]);
     inputs.forEach((input, k) => this.device.queue.writeBuffer(buffers[k], 0, input));
-    return this.device.queue.onSubmittedWorkDone();
+    return this.hurry(this.device.queue.onSubmittedWorkDone());
   }
 
   async read(buffer) {
@@ -81,7 +83,7 @@ class Workspace {
       const encoder = this.device.createCommandEncoder();
       encoder.copyBufferToBuffer(buffer, 0, staging, 0, buffer.size);
       this.device.queue.submit([encoder.finish()]);
-      await staging.mapAsync(GPUMapMode.READ);
+      await this.hurry(staging.mapAsync(GPUMapMode.READ));
       return staging.getMappedRange().slice(0);
     } finally {
       staging.destroy();
@@ -105,25 +107,27 @@ class Workspace {
       pass.dispatchWorkgroups(...step.grid);
     });
     pass?.end();
-    if (this.querySet) encoder.resolveQuerySet(this.querySet, 0, 2, this.stamps, 0);
+    if (this.querySet) encoder.resolveQuerySet(this.querySet, 0, STAMPS, this.stamps, 0);
     return encoder.finish();
   }
 
+  // Some browsers take a missing index for 0 or 1, so both are always given.
   timestamps(isFirst, isLast) {
     if (!this.querySet || !(isFirst || isLast)) return {};
-    const ends = { beginningOfPassWriteIndex: isFirst ? 0 : undefined, endOfPassWriteIndex: isLast ? 1 : undefined };
+    const ends = { beginningOfPassWriteIndex: isFirst ? 0 : 2, endOfPassWriteIndex: isLast ? 3 : 1 };
     return { timestampWrites: { querySet: this.querySet, ...ends } };
   }
 
   // Milliseconds for one submission of that many runs: by the GPU's clock if it has one, and as the page waited.
+  // A clock may stand still or jump back. Then nothing is `taken`.
   async run({ steps }, repeats = 1) {
     const commands = this.encode(Array(repeats).fill(steps).flat());
     const start = performance.now();
     this.device.queue.submit([commands]);
-    await this.device.queue.onSubmittedWorkDone();
+    await this.hurry(this.device.queue.onSubmittedWorkDone());
     const waited = performance.now() - start;
     if (!this.querySet) return { taken: waited, waited };
-    const [from, to] = new BigInt64Array(await this.read(this.stamps));
-    return { taken: Math.max(0, Number(to - from)) / 1e6, waited };
+    const [from, , , to] = new BigInt64Array(await this.read(this.stamps));
+    return { taken: from > 0 && to > from ? Number(to - from) / 1e6 : 0, waited };
   }
 }

@@ -5,17 +5,21 @@
 
 const inFigures = (number, digits = 3) => number.toLocaleString("en", { maximumSignificantDigits: digits });
 
-// Each rival at the largest size that it reached, beside the copy at the same size.
+// Rivals are compared at one size: the largest that all the right ones reached. A wrong one is shown where it failed.
 function summaryTable({ rivals }, points) {
+  const lasts = rivals.map(({ name }) => points.findLast((point) => point.name === name)).filter((point) => point?.ms);
+  const common = Math.min(...lasts.map(({ n }) => n));
+
   function cells({ name }) {
-    const { n, bytes, ms } = points.findLast((point) => point.name === name) ?? {};
+    const own = points.filter((point) => point.name === name);
+    const { n, bytes, ms } = own.find((point) => !point.ms) ?? own.find((point) => point.n === common) ?? {};
     if (!ms) return n ? [inFigures(n, 9), "wrong", "", "", ""] : null;
     const copy = points.find((point) => point.name === rivals[0].name && point.n === n && point.ms);
     const share = copy ? `${inFigures((100 * speedOf(bytes, ms[1])) / speedOf(copy.bytes, copy.ms[1]), 2)}%` : "";
     return [inFigures(n, 9), inFigures(ms[1]), `${inFigures(ms[0])} to ${inFigures(ms[2])}`, inFigures(speedOf(bytes, ms[1])), share];
   }
   const row = (rival) => html("tr", {}, html("th", { scope: "row" }, rival.name), cells(rival).map((cell) => html("td", {}, cell)));
-  const headings = ["rival", "largest n", "median, ms", "middle half, ms", "GB/s", "of the copy"];
+  const headings = ["rival", "n", "median, ms", "middle half, ms", "GB/s", "of the copy"];
   return html("table", {}, html("tr", {}, headings.map((heading) => html("th", { scope: "col" }, heading))), rivals.filter(cells).map(row));
 }
 
@@ -32,10 +36,11 @@ function crossoverSentence({ rivals }, { points, host }) {
   if (!host || copies.length < 2 || scans.length < 2) return "";
   const [latency, bandwidth] = [copies[0].ms[1], speedOf(copies.at(-1).bytes, copies.at(-1).ms[1])];
   const saved = host.loop - scans.at(-1).ms[1] / scans.at(-1).n;
+  const rate = copies.at(-1).bytes > CACHE_BYTES ? "which is the bandwidth" : "which may be the cache's speed and not the memory's";
   const verdict = saved > 0 ? `So the scan beats the loop from about ${inFigures(host.call / saved, 2)} elements up.` : "So here the scan never beats the loop.";
   return (
     `The smallest copy takes ${inFigures(1000 * latency, 2)} µs, which is the latency, and the largest moves ${inFigures(bandwidth)} GB/s, ` +
-    `which is the bandwidth. Latency and traffic cost the same at ${inFigures((latency * bandwidth * 1e6) / 8, 2)} elements. ` +
+    `${rate}. Latency and traffic cost the same at ${inFigures((latency * bandwidth * 1e6) / 8, 2)} elements. ` +
     `This page waits ${inFigures(1000 * host.call, 2)} µs for the smallest scan, and its own loop scans ${inFigures(1e-3 / host.loop, 2)} ` +
     `million elements a second. ${verdict}`
   );

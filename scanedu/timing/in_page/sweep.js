@@ -7,6 +7,10 @@ const BATCH_MS = 8; // a browser may round its clocks to 0.1 ms, so one run is t
 const MOST_MS = 100; // for a submission, during which the GPU can't draw the screen
 const MOST_LAUNCHES = 2000; // in a submission
 const ROUNDS = 7;
+const MOST_ON_A_PHONE = 2 ** 22; // elements. A phone that runs short of memory closes the tab
+const FEWEST_SAMPLES = 3;
+
+class BrokenClock extends Error {}
 
 // The lower quartile, the median and the upper quartile.
 function quartiles(samples) {
@@ -39,32 +43,34 @@ async function batchSize(space, job, signal) {
   let repeats = 1;
   while (repeats < most) {
     signal.throwIfAborted();
-    const { taken } = await space.run(job, repeats);
-    if (taken >= BATCH_MS) break;
-    repeats = Math.min(most, Math.ceil(repeats * Math.min(8, (1.2 * BATCH_MS) / taken)));
+    const { taken, waited } = await space.run(job, repeats);
+    if (taken >= BATCH_MS || waited >= MOST_MS) break;
+    repeats = Math.min(most, Math.ceil(repeats * Math.min(8, Math.max(2, (1.2 * BATCH_MS) / (taken || waited)))));
   }
   return repeats;
 }
 
 // Tells of each rival with {name, n, bytes, ms}, or with only {name, n} if it is wrong.
 async function timeOneSize(space, rivals, n, signal, tell) {
-  const timed = [];
+  const [timed, wrong] = [[], []];
   for (const { name, plan } of rivals) {
     signal.throwIfAborted();
     const job = await guarded(space.device, () => space.prepare(plan));
     const right = await guarded(space.device, () => isRight(space, job));
-    if (!right) tell({ name, n });
+    if (!right) wrong.push(name);
     else timed.push({ name, job, repeats: await batchSize(space, job, signal), samples: [] });
   }
   for (let round = 0; round < ROUNDS; round++) {
     for (const { job, repeats, samples } of timed) {
       signal.throwIfAborted();
-      samples.push((await space.run(job, repeats)).taken / repeats);
+      const { taken } = await space.run(job, repeats);
+      if (taken > 0) samples.push(taken / repeats);
     }
   }
+  if (timed.some(({ samples }) => samples.length < FEWEST_SAMPLES)) throw new BrokenClock("No clock here can time it.");
+  for (const name of wrong) tell({ name, n });
   for (const { name, job, samples } of timed) {
     const bytes = job.inputs.reduce((sum, array) => sum + array.byteLength, 4 * job.problem.results);
-    if (Math.min(...samples) <= 0) throw new Error("The GPU's clock did not move.");
     tell({ name, n, bytes, ms: quartiles(samples) });
   }
 }
@@ -90,9 +96,20 @@ async function timeTheHost(space, plan) {
   return { call: quartiles(waits)[1], loop: quartiles(loops)[1] };
 }
 
-// Fills `results`, which is {points, tooSlow, host}, and calls changed() as it does. It throws if it can't go on.
-async function sweep(device, { sizes, rivals, shaders, crossover }, signal, results, changed) {
-  const pipelineOf = makeCompiler(device, shaders);
+// Fills `results`, which is {points, tooSlow, host, usesClock}, and calls changed() as it does. It throws if it can't go on.
+async function sweep(gpu, scene, signal, results, changed) {
+  const pipelineOf = makeCompiler(gpu.device, scene.shaders);
+  results.usesClock = gpu.device.features.has("timestamp-query");
+  try {
+    await timeEachSize(gpu, pipelineOf, scene, signal, results, changed);
+  } catch (error) {
+    if (!(error instanceof BrokenClock && results.usesClock)) throw error;
+    Object.assign(results, { points: [], tooSlow: [], usesClock: false }); // one plot must not mix two clocks
+    await timeEachSize(gpu, pipelineOf, scene, signal, results, changed);
+  }
+}
+
+async function timeEachSize(gpu, pipelineOf, { sizes, rivals, crossover }, signal, results, changed) {
   const out = new Set();
 
   function tell(point) {
@@ -105,9 +122,10 @@ async function sweep(device, { sizes, rivals, shaders, crossover }, signal, resu
   }
 
   for (const [k, n] of sizes.entries()) {
+    if (n > MOST_ON_A_PHONE && matchMedia("(pointer: coarse)").matches) break;
     const running = rivals.filter(({ name }) => !out.has(name)).map(({ name, jobs }) => ({ name, plan: jobs[k] }));
     if (running.every(({ name }) => name === rivals[0].name)) break; // the copy is not worth timing alone
-    const space = new Workspace(device, pipelineOf);
+    const space = new Workspace(gpu, pipelineOf, results.usesClock);
     try {
       await timeOneSize(space, running, n, signal, tell);
       if (crossover && k === 0) results.host = await timeTheHost(space, running.at(-1).plan);

@@ -58,16 +58,27 @@ def _emulated(path: str) -> Callable:
     return cuda_maths.FUNCTIONS[name] if owner else BUILTINS[name]
 
 
+def _unless(is_refused: Number, end: Number, instead: Number) -> Number:
+    """A thread goes on after it has noted a refusal, so it must be left with a range that ends."""
+    refuse_if(is_refused.word, "its range is far too long, or lies beyond 2^62", "Count from 0, and look at its ends.")
+    return select(is_refused, instead, end)
+
+
 def _end_of_range(end: Number) -> Number:
     """The counter must have room to pass it."""
-    for is_beyond in (is_less(constant(FURTHEST), end), is_less(end, constant(-FURTHEST))):
-        refuse_if(is_beyond.word, "its range goes beyond 2^62", "Count from 0.")
-    return cast(end, INT64)
+    return _unless(
+        binary("or", is_less(constant(FURTHEST), end), is_less(end, constant(-FURTHEST))), cast(end, INT64), ZERO
+    )
 
 
 def _range(dtype: np.dtype, *ends: Number) -> Series:
     start, stop, step = (ZERO, ends[0], ONE) if len(ends) == 1 else (*ends, ONE)[:3]
-    return Series(start, stop, step, partial(cast, dtype=dtype))
+    series = Series(start, stop, step, partial(cast, dtype=dtype))
+    if series.is_far_too_long():  # then it is watched as a `while` is
+        return series
+    ahead = select(is_less(step, ZERO), binary("sub", start, stop), binary("sub", stop, start))
+    is_too_long = is_less(_absolute(step), binary("rshift", ahead, constant(32)))
+    return replace(series, stop=_unless(is_too_long, stop, start))
 
 
 def _of_floats(path: str, dtype: np.dtype, operands: list[Number]) -> Any:
