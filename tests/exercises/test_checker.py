@@ -250,7 +250,7 @@ def test_every_solution_is_right_when_compiled(task):
 @pytest.mark.gpu
 def test_a_right_kernel_is_compiled_and_timed():
     assert ("µs of GPU time" if is_real(Gpu().card) else "no time to give") in repr(changed("chain"))
-    assert "not on the GPU" in repr(changed("rotate", "x.size]", "x.size] + len({1: 2}) - 1"))
+    assert "not on the GPU" in repr(changed("rotate", "x.size]", "x.size] + (0, 0)[i > 3]"))
 
 
 def test_an_exercise_defined_outside_the_package(monkeypatch):

@@ -148,6 +148,8 @@ def test_every_function_follows_the_rules_of_streams(journal):
         "record",
         "trace",
         "use_gpu_or_emulator",
+        "use_device",
+        "profile",
         "scan_in_chunks",
     }
     for name, given in arguments.items():
