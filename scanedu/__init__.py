@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from scanedu.devices.anywhere import use_gpu_or_emulator
     from scanedu.emulator.launching import record, trace
     from scanedu.profiler.drawing import profile
+    from scanedu.timing.comparing import compare
     from scanedu.webgpu.choice import use_device
     from scanedu.widgets.player.animation import animate
 
@@ -31,6 +32,7 @@ __all__ = [
     "animate",
     "box_mean",
     "box_sum",
+    "compare",
     "exclusive_scan",
     "expand",
     "gather",
@@ -59,6 +61,7 @@ _LAZY = {
     "trace": "emulator.launching",
     "animate": "widgets.player.animation",
     "profile": "profiler.drawing",
+    "compare": "timing.comparing",
     "use_device": "webgpu.choice",
     "use_gpu_or_emulator": "devices.anywhere",
 }

@@ -26,8 +26,9 @@ from scanedu.timing.counts import (
 from scanedu.timing.crossover import find_crossover
 from scanedu.timing.experiments.images import BLUR, TABLE
 from scanedu.timing.experiments.models import SELECTIVE, by_loop, selective_inputs
-from scanedu.timing.experiments.moving import COLLISIONS, GATHER, HISTOGRAM, PACK
+from scanedu.timing.experiments.moving import COLLISIONS, FUSING, GATHER, HISTOGRAM, PACK
 from scanedu.timing.experiments.recurrences import RECURRENCE
+from scanedu.timing.experiments.scans import BLOCK_SIZES
 from scanedu.timing.experiments.segments import TREES, UNEVEN
 from scanedu.timing.experiments.sorting import SORT
 from scanedu.timing.published import SINGLE_PASS

@@ -25,8 +25,8 @@ _layouts: WeakKeyDictionary = WeakKeyDictionary()
 
 
 def is_real(card: str) -> bool:
-    """False for the name that an emulated driver gives its card."""
-    return "emulat" not in card.lower()
+    """False for the name that an emulated driver gives its card, and for ours for a software adapter."""
+    return "emulat" not in card.lower() and "standing in for a GPU" not in card
 
 
 def on_gpu(array: Any) -> bool:

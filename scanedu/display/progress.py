@@ -17,6 +17,8 @@ def progress_bar() -> Iterator[Callable[[float, str], None]]:
             yield lambda done, label: handle.update(HTML(f'<progress value="{done}"></progress> {html.escape(label)}'))
         finally:
             handle.update(HTML(""))
+    elif not sys.stderr.isatty() or sys.platform == "emscripten":  # neither a file nor the page can rub out a line
+        yield lambda done, label: None
     else:
         try:
             yield lambda done, label: print(f"\r[{'#' * round(20 * done):20}] {label[:56]:56}", end="", file=sys.stderr)

@@ -16,7 +16,7 @@ By chapter:
     9   lifted, sengupta, segmented, thread_per_segment
     10  integral, integral_tiles, columns, boxes
     11  radix_bits, radix_digits, onesweep
-    13  ladder, tuned, pack_fused
+    13  ladder/, tuned, pack_fused
     14  selective
 
 The parts that those share, by layer:

@@ -1,7 +1,7 @@
 """Sums and means of boxes, with a thread for each result. Images and tables are (height, width, channels)."""
 
 from numba import cuda
-from numpy import float64, int64
+from numpy import float64, int32, int64
 
 from scanedu.devices.base import Array
 from scanedu.sequential import images
@@ -31,14 +31,14 @@ def box_means(table: Array, radii: Array, out: Array) -> None:
 
 @cuda.jit
 def direct_means(image: Array, radii: Array, out: Array) -> None:
-    """With no table, for a grey image of integers and one radius."""
+    """With no table, for a grey image of small integers and one radius."""
     i, (height, width) = cuda.grid(1), image.shape
     if i < out.size:
         top, left, bottom, right = window(i // width, i % width, radii[0], height, width)
-        total = int64(0)
+        total = int32(0)
         for row in range(top, bottom + 1):
             for column in range(left, right + 1):
-                total += image[row, column]
+                total = int32(total + image[row, column])
         out[i] = total / ((bottom - top + 1) * (right - left + 1))
 
 

@@ -1,5 +1,6 @@
 """One pass of a radix sort on 8-bit digits: count each tile's digits, scan the counts, and place the keys."""
 
+from collections.abc import Callable
 from functools import cache
 
 import numpy as np
@@ -96,10 +97,17 @@ def make_kernels(dtype: np.dtype, rows: int = ROWS) -> tuple[Kernel, Kernel]:
 
 
 def one_pass(
-    device: Device, keys: Array, values: Array, shift: int, keys_out: Array, values_out: Array, rows: int = ROWS
+    device: Device,
+    keys: Array,
+    values: Array,
+    shift: int,
+    keys_out: Array,
+    values_out: Array,
+    rows: int = ROWS,
+    scan: Callable = tuned.scan,
 ) -> None:
     tiles, (count_digits, place_keys) = pieces(keys.size, rows * THREADS), make_kernels(keys.dtype, rows)
     counts = device.scratch("counts", DIGITS * tiles, int32)
     device.launch(count_digits, tiles, THREADS, keys, shift, counts)
-    tuned.scan(device, counts, counts, monoid("add", int32), inclusive=False)
+    scan(device, counts, counts, monoid("add", int32), inclusive=False)
     device.launch(place_keys, tiles, THREADS, keys, values, shift, counts, keys_out, values_out)

@@ -7,6 +7,7 @@ float32. The monoid `maps` composes pairs (a, b) that stand for a * h + b.
 """
 
 import math
+from collections.abc import Callable
 from functools import cache
 
 from numba import cuda
@@ -50,13 +51,48 @@ def contract(h: Array, C: Array, y: Array) -> None:
         y[batch, channel, t] = total
 
 
+def as_segments(device: Device, maps: Monoid, a: Array, b: Array, steps: int) -> None:
+    segmented.scan(device, (a, b), (a, b), maps, segments.every_so_often, steps)
+
+
+@cache
+def make_row_scan(maps: Monoid) -> Kernel:
+    warp_scan, from_lane = make_warp_scan(maps), make_from_lane(maps.dtype)
+
+    @cuda.jit
+    def scan_rows(a: Array, b: Array, steps: int) -> None:
+        """Scan: a warp walks along one sequence, whose length is a multiple of 32, and leaves the states in b."""
+        first, previous = cuda.grid(1) // WARP * steps, float32(0)
+        if first < a.size:
+            for start in range(first, first + steps, WARP):
+                i = start + cuda.laneid
+                factor, term = warp_scan((a[i], b[i]))
+                b[i] = h = factor * previous + term
+                previous = from_lane(h, WARP - 1)
+
+    return scan_rows
+
+
+def by_warps(device: Device, maps: Monoid, a: Array, b: Array, steps: int) -> None:
+    """For WebGPU, as no block waits for another."""
+    launch_per_element(device, make_row_scan(maps), a.size // steps * WARP, a, b, steps)
+
+
 def in_three_launches(
-    device: Device, maps: Monoid, x: Array, delta: Array, A: Array, B: Array, C: Array, y: Array
+    device: Device,
+    maps: Monoid,
+    x: Array,
+    delta: Array,
+    A: Array,
+    B: Array,
+    C: Array,
+    y: Array,
+    scan: Callable = as_segments,
 ) -> None:
-    expanded = tuple(device.scratch(name, A.shape[1] * x.size, float32) for name in ("a", "b"))
-    launch_per_element(device, expand, x.size, x, delta, A, B, *expanded)
-    segmented.scan(device, expanded, expanded, maps, segments.every_so_often, x.shape[2])
-    launch_per_element(device, contract, y.size, expanded[1], C, y)
+    a, b = (device.scratch(name, A.shape[1] * x.size, float32) for name in ("a", "b"))
+    launch_per_element(device, expand, x.size, x, delta, A, B, a, b)
+    scan(device, maps, a, b, x.shape[2])
+    launch_per_element(device, contract, y.size, b, C, y)
 
 
 @cache

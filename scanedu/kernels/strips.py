@@ -2,7 +2,7 @@
 
 Memory is quickest when neighbouring lanes touch neighbouring addresses, but a lane wants a run of consecutive items.
 So the strip is transposed on its way, in shared memory. An array that is strided, misaligned or at its end goes item by
-item, and any other goes in vectors, unless `wide` is off to show what they buy.
+item, and any other goes in vectors.
 
 In reverse, the strip moves just as it does forwards, so the vectors stay aligned. Only the dealing out differs: lane 0
 gets the last run, and each lane holds its run backwards.
@@ -21,11 +21,11 @@ from scanedu.operators import Monoid
 
 
 @cache
-def make_movers(monoid: Monoid, vectors: int, wide: bool = True, reverse: bool = False) -> tuple[Kernel, Kernel]:
+def make_movers(monoid: Monoid, vectors: int, reverse: bool = False) -> tuple[Kernel, Kernel]:
     """With an odd number of vectors a lane, the transposes meet no bank conflict. Pairs go one array at a time."""
     if monoid.width == 1:
-        return _make_movers(monoid.identity, vectors, wide, reverse)
-    (load_first, store), (load_second, _) = (_make_movers(half, vectors, wide, reverse) for half in monoid.identity)
+        return _make_movers(monoid.identity, vectors, reverse)
+    (load_first, store), (load_second, _) = (_make_movers(half, vectors, reverse) for half in monoid.identity)
     run = vectors * vector_width(monoid.dtype.itemsize)
 
     @cuda.jit(device=True)
@@ -59,7 +59,7 @@ def storing_plus_zero(store_strip: Kernel, run: int, reverse: bool) -> Kernel:
     return store_with_plus_zero
 
 
-def _make_movers(identity: Any, vectors: int, wide: bool, reverse: bool) -> tuple[Kernel, Kernel]:
+def _make_movers(identity: Any, vectors: int, reverse: bool) -> tuple[Kernel, Kernel]:
     cast, width = type(identity), vector_width(identity.itemsize)
     run = vectors * width  # a lane's items
 
@@ -78,7 +78,7 @@ def _make_movers(identity: Any, vectors: int, wide: bool, reverse: bool) -> tupl
     def load_strip(x: Array, start: int, strip: Array, items: Array) -> None:
         """Load: each lane gets its run of x[start:], with the identity past the end."""
         lane, remaining = uint32(cuda.threadIdx.x & 31), x.size - start
-        if wide and holds_vectors(x, items) and remaining >= WARP * run:
+        if holds_vectors(x, items) and remaining >= WARP * run:
             for k in range(vectors):
                 copy_vector(items, k * width, x, start + (WARP * k + lane) * width)
             for k in range(vectors):  # in a loop of their own, so that the loads above are all in flight together
@@ -103,7 +103,7 @@ def _make_movers(identity: Any, vectors: int, wide: bool, reverse: bool) -> tupl
         for k in range(vectors):
             copy_vector(strip, run_of(lane) + k * width, items, k * width)
         cuda.syncwarp()
-        if wide and holds_vectors(out, items) and remaining >= WARP * run:
+        if holds_vectors(out, items) and remaining >= WARP * run:
             for k in range(vectors):
                 copy_vector(out, start + (WARP * k + lane) * width, strip, (WARP * k + lane) * width)
         else:

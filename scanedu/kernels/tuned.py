@@ -72,7 +72,6 @@ def make_kernel(
     threads: int,
     vectors: int,
     waits: Waits = USUAL_WAITS,
-    wide: bool = True,
     reverse: bool = False,
     deterministic: bool = False,
     plus_zero: bool = False,
@@ -80,7 +79,7 @@ def make_kernel(
     op, dtype, warps = monoid.op, monoid.dtype, threads // WARP
     run, strip_size = tile_size(monoid, 1, vectors), tile_size(monoid, WARP, vectors)
     (get, put), cells = ACCESSORS[monoid.width], run * monoid.width
-    load_strip, store_strip = make_movers(monoid, vectors, wide, reverse)
+    load_strip, store_strip = make_movers(monoid, vectors, reverse)
     if plus_zero:
         store_strip = storing_plus_zero(store_strip, run, reverse)
     block_scan, tile_prefix = make_block_scan(monoid, threads), make_prefix(monoid, waits, deterministic)
@@ -122,7 +121,6 @@ def scan(
     initial: Any = None,
     threads: int = 0,
     vectors: int = 0,
-    wide: bool = True,
     *,
     waits: Waits | None = None,
     reverse: bool = False,
@@ -136,5 +134,5 @@ def scan(
     threads, vectors, waits = shape_for(device.capability, threads, vectors, waits, deterministic, monoid.width == 2)
     tiles = pieces(length_of(out), tile_size(monoid, threads, vectors))
     first = monoid.start(initial)
-    kernel = make_kernel(monoid, inclusive, threads, vectors, waits, wide, reverse, deterministic, plus_zero)
+    kernel = make_kernel(monoid, inclusive, threads, vectors, waits, reverse, deterministic, plus_zero)
     device.launch(kernel, tiles, threads, x, out, first, *reserve(device, tiles, monoid))

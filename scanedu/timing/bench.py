@@ -7,14 +7,14 @@ from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
-from scanedu.devices.choice import why_no_gpu
-from scanedu.devices.gpu import Gpu, is_real
+from scanedu.devices.gpu import is_real
 from scanedu.devices.probe import versions
 from scanedu.display.progress import progress_bar
 from scanedu.timing.checks import run_checks
 from scanedu.timing.experiments import cis565, images, models, moving, recurrences, scans, segments, sorting
 from scanedu.timing.experiments.definition import Experiment
 from scanedu.timing.experiments.public import PUBLIC
+from scanedu.timing.rigs import CudaRig, Rig
 from scanedu.timing.saved import Results, save
 from scanedu.timing.sweep import Progress, Sweep, sweeping
 
@@ -44,6 +44,7 @@ PARTS = {
     "merge": (_to_what_fits(moving.COLLISIONS), 1),
     "histogram": (_to_what_fits(moving.HISTOGRAM), 1),
     "pack": (_to_what_fits(moving.PACK), 2),
+    "fusing": (moving.FUSING, 1),
     "segments": (segments.UNEVEN, 1),
     "trees": (segments.TREES, 1),
     "integral": (images.TABLE, 1),
@@ -58,19 +59,19 @@ PARTS = {
 }
 
 
-def run(parts: Sequence[Part], seconds: float, path: Path) -> Results:
+def run(parts: Sequence[Part], rig: Rig | None, seconds: float, path: Path) -> Results:
     """Checks the card, and then times on it. Saves after every step, and returns what it has if it is interrupted."""
-    card = None if why_no_gpu() else Gpu().card
+    card = rig.card if rig else None
     results = Results(card, bool(card and is_real(card)), date.today().isoformat(), versions())
     save(results, path)
     with suppress(KeyboardInterrupt), progress_bar() as bar:
-        if card:
+        if isinstance(rig, CudaRig):  # the public functions don't run through WebGPU
             bar(0, "Checking the public functions")
             for name, problem in run_checks("gpu"):
                 results.checks[name] = problem
                 bar(0, f"Checked {name}")
         if not results.failures:
-            for so_far in _sweeps(parts, results, seconds, bar):
+            for so_far in _sweeps(parts, rig, results, seconds, bar):
                 results.sweeps[so_far.title] = so_far
                 save(results, path)
             results.complete = True
@@ -78,13 +79,17 @@ def run(parts: Sequence[Part], seconds: float, path: Path) -> Results:
     return results
 
 
-def _sweeps(parts: Sequence[Part], results: Results, seconds: float, bar: Progress) -> Iterator[Sweep]:
-    on_gpu, shares = bool(results.card), sum(share for _, share in parts)
+def portable_parts(parts: Sequence[Part]) -> list[Part]:
+    return [(part.portable, share) for part, share in parts if isinstance(part, Experiment) and part.portable]
+
+
+def _sweeps(parts: Sequence[Part], rig: Rig | None, results: Results, seconds: float, bar: Progress) -> Iterator[Sweep]:
+    shares = sum(share for _, share in parts)
     for k, (part, share) in enumerate(parts):
         experiment = part if isinstance(part, Experiment) else part(results.sweeps)
 
         def progress(done: float, label: str, k: int = k, title: str = experiment.title) -> None:
             bar((k + done) / len(parts), f"{title}. {label}")
 
-        if on_gpu or experiment.loops:
-            yield from sweeping(experiment, on_gpu, seconds * share / shares, progress)
+        if rig or experiment.loops:
+            yield from sweeping(experiment, rig, seconds * share / shares, progress)

@@ -3,7 +3,7 @@
 from scanedu.devices.choice import why_no_gpu
 from scanedu.devices.gpu import is_real
 from scanedu.display.shown import NOTHING, Shown, paragraph
-from scanedu.kernels import fallback, tuned
+from scanedu.kernels import tuned
 from scanedu.timing.experiments.scans import sums
 from scanedu.timing.in_page.panel import panel
 from scanedu.timing.report import measure
@@ -14,8 +14,7 @@ from scanedu.timing.tables import notes, speed_plot
 def find_crossover(seconds: float = 10) -> Shown:
     """With no CUDA card, the panel does the same sums from the browser's times."""
     if why_no_gpu():
-        experiment = sums({"fallback": fallback.scan})
-        return panel(experiment.title, experiment.in_browser, NOTHING, experiment.browser_note, crossover=True)
+        return panel(sums({"tuned": tuned.scan}).portable, NOTHING, crossover=True)
     result, _ = measure(sums({"tuned": tuned.scan}), seconds)
     card = str(result.card)
     warning = NOTHING if is_real(card) else paragraph(f"{card} is no real GPU: these times say nothing about one.")

@@ -15,6 +15,7 @@ from scanedu.timing.counts import Scans, experiment_table, launchers_for
 from scanedu.timing.experiments.definition import Experiment
 from scanedu.timing.experiments.scans import sums
 from scanedu.timing.in_page.panel import panel
+from scanedu.timing.rigs import THROUGH_WEBGPU, CudaRig
 from scanedu.timing.sweep import COPY, Sweep, sweep
 from scanedu.timing.tables import kinds_in, notes, overheads, speed_plot, timing_table
 
@@ -46,12 +47,11 @@ def time_experiment(
     With no CUDA card, the report is a panel with the named counts, and a button that times them in the browser. It has
     the CPU's times too, if `cpu` is set. It ends with the results saved from other cards, and any published figures.
     """
-    _check_seconds(seconds)
+    check_seconds(seconds)
     if reason := why_no_gpu():
         counts = experiment_table(experiment, counted) if counted else NOTHING
         shown = NOTHING if in_built_page() else paragraph(reason)
-        title = experiment.browser_title or experiment.title
-        shown += panel(title, experiment.in_browser, counts, experiment.browser_note)
+        shown += panel(experiment.portable, counts)
         if cpu:
             shown += _timed(measure(experiment, seconds)[0])
     else:
@@ -65,14 +65,14 @@ def time_experiment(
 
 def measure(experiment: Experiment, seconds: float) -> tuple[Sweep, str]:
     """The sweep, and why it has no GPU in it, if so. Without a real one, it gets little time."""
-    _check_seconds(seconds)
+    check_seconds(seconds)
     reason = why_no_gpu()
     share = 0.1 if reason or not is_real(Gpu().card) else 1
     with progress_bar() as progress:
-        return sweep(experiment, not reason, share * seconds, progress), reason
+        return sweep(experiment, None if reason else CudaRig(), share * seconds, progress), reason
 
 
-def _check_seconds(seconds: object) -> None:
+def check_seconds(seconds: object) -> None:
     if not isinstance(seconds, Real) or not float(seconds) > 0:
         raise ValueError(f"seconds must be a number above 0, not {seconds!r}.")
 
@@ -80,11 +80,12 @@ def _check_seconds(seconds: object) -> None:
 def saved_sweeps(experiment: Experiment) -> Iterator[tuple[Sweep, str]]:
     """Those of the same experiment, cut down to its rivals and under its names for them, each with its date."""
     for results in saved.published():
-        if whole := results.sweeps.get(experiment.title):
-            names = {name: job.saved_as or name for name, job in experiment.kernels.items()}
-            names |= {name: name for name in whole.timings if name in (COPY, *experiment.loops, *experiment.peer_names)}
+        timed = experiment.portable if str(results.card).endswith(THROUGH_WEBGPU) else experiment
+        if timed and (whole := results.sweeps.get(timed.title)):
+            names = {name: job.saved_as or name for name, job in timed.kernels.items()}
+            names |= {name: name for name in whole.timings if name in (COPY, *timed.loops, *timed.peer_names)}
             timings = {name: whole.timings[there] for name, there in names.items() if there in whole.timings}
-            if timings.keys() & experiment.kernels.keys():
+            if timings.keys() & timed.kernels.keys():
                 yield replace(whole, timings=timings), results.date
 
 

@@ -2,8 +2,9 @@
 
 from scanedu.display.shown import table
 from scanedu.timing.experiments import scans
+from scanedu.timing.rigs import THROUGH_WEBGPU
 from scanedu.timing.saved import Results
-from scanedu.timing.sweep import Sweep
+from scanedu.timing.sweep import COPY, Sweep
 from scanedu.timing.tables import kinds_in, marks_to_beat, ms, notes, overheads, timing_table
 
 
@@ -27,6 +28,8 @@ def verdict(results: Results) -> str:
     if results.failures:
         found = [f"  {name}: {problem}" for name, problem in results.failures.items()]
         return "\n".join(["Verdict: FAILED. These are wrong on this card, so nothing was timed.", *found])
+    if str(results.card).endswith(THROUGH_WEBGPU):
+        return _portable_verdict(results)
     measured = _large_sizes(results)
     if not measured:
         return f"No verdict: it takes a GPU time of the tuned scan on {scans.LARGE:,} elements or more."
@@ -47,6 +50,18 @@ def verdict(results: Results) -> str:
         ratios = [f"{by_size[n]:.1%}" if n in by_size else "-" for by_size in shares.values()]
         rows.append([f"{n:,}", ms(times["tuned"].median), *ratios])
     return f"{sentence}\n{table(['elements', 'GPU time, ms', 'of the copy', 'of CUB'], rows)}\n"
+
+
+def _portable_verdict(results: Results) -> str:
+    """The best of chapter 13b's last steps, at the largest size that was timed."""
+    result = results.sweeps.get(scans.LAST_STEPS)
+    for n in reversed(result.settings if result else []):
+        times = result.gpu_times(n) if result else {}
+        if (copy := times.pop(COPY, None)) and times:
+            name = min(times, key=lambda name: times[name].median)
+            opening = "Verdict: " if results.hardware else "Verdict, on a software adapter: "
+            return f"{opening}on {n:,} elements, step {name} has {copy.median / times[name].median:.1%} of the copy's speed."
+    return f"No verdict: it takes a GPU time of the last steps on {scans.LARGE:,} elements or more."
 
 
 def _large_sizes(results: Results) -> dict[int, dict]:

@@ -5,16 +5,16 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cache, partial
 
-from numba import cuda
-
-from scanedu.devices.base import Array, Memory
-from scanedu.devices.gpu import Gpu
+from scanedu.devices.base import Memory
 from scanedu.devices.host import Host
 from scanedu.phrases import first_complaint
-from scanedu.timing.experiments.definition import Case, Experiment, Job
-from scanedu.timing.timers import Timing, call_seconds, cpu_seconds, gpu_seconds, repeat
+from scanedu.timing.copies import COPY
+from scanedu.timing.experiments.definition import Case, Experiment, Job, Wrong
+from scanedu.timing.rigs import Rig
+from scanedu.timing.timers import Timing, cpu_seconds, repeat
+from scanedu.webgpu.adapters import AdapterError
+from scanedu.webgpu.target import Unsupported
 
-COPY = "device copy"
 SLOWEST = 0.3  # seconds of call time. A rival that takes longer than this sits out the later settings
 
 Progress = Callable[[float, str], None]
@@ -55,104 +55,121 @@ class Sweep:
         return sorted({at for times in self.timings.values() for at in times})
 
 
-def sweep(experiment: Experiment, on_gpu: bool, seconds: float, progress: Progress) -> Sweep:
-    *_, result = sweeping(experiment, on_gpu, seconds, progress)
+def sweep(experiment: Experiment, rig: Rig | None, seconds: float, progress: Progress) -> Sweep:
+    *_, result = sweeping(experiment, rig, seconds, progress)
     return result
 
 
-def sweeping(experiment: Experiment, on_gpu: bool, seconds: float, progress: Progress) -> Iterator[Sweep]:
+def sweeping(experiment: Experiment, rig: Rig | None, seconds: float, progress: Progress) -> Iterator[Sweep]:
     """Yields the growing result, and stops when time or memory runs short. Compiling is left out of the budget."""
-    result = Sweep(experiment.title, experiment.axis, Gpu().card if on_gpu else None)
-    settings = experiment.timed if on_gpu else experiment.timed_without_gpu
-    rivals = dict(experiment.loops)
-    if on_gpu:
-        copy = Job(device_copy, next(iter(experiment.kernels.values())).case)
-        rivals = {**experiment.kernels, **experiment.peers(), COPY: copy, **rivals}
+    result = Sweep(experiment.title, experiment.axis, rig.card if rig else None)
+    settings = experiment.timed if rig else experiment.timed_without_gpu
+    rivals, copies = dict(experiment.loops), {}
+    if rig:
+        first = next(iter(experiment.kernels.values()))
+        copies = {name: Job(launcher, first.case) for name, launcher in rig.copies.items()}
+        rivals = {**experiment.kernels, **experiment.peers(), **copies, **rivals}
     spent = 0.0
     for k, setting in enumerate(settings):
         progress(k / len(settings), f"Timing {experiment.axis} = {setting:,}" + ("" if k else ", after compiling"))
         started = time.perf_counter()
-        _time_all(experiment, rivals, setting, seconds / len(settings) / len(rivals) / 2, result)
+        turn = _Turn(experiment, rig, setting, result)
+        turn.time(rivals, seconds / len(settings) / len(rivals) / 2)
+        if experiment.grows:
+            rivals = {name: job for name, job in rivals.items() if name in turn.fit_to_go_on or name in copies}
         yield result
         last = time.perf_counter() - started if k else 0.0
         spent += last
-        if setting != settings[-1] and spent + 2 * last > seconds:
+        if experiment.grows and setting != settings[-1] and spent + 2 * last > seconds:
             result.notes.append(f"The rest would not fit in {seconds:.3g} seconds; pass more seconds to go on.")
             break
-        if rivals.keys() <= {COPY}:
+        if rivals.keys() <= copies.keys():
             break
     yield result
 
 
-def device_copy(_: Memory, x: Array, out: Array) -> None:
-    """The driver's own copy. Numba's copy_to_device spends longer on its checks than a launch takes."""
-    cuda.cudadrv.driver.device_to_device(out, x, x.nbytes)
+class _Turn:
+    """The work at one setting. Each rival is checked, and then they take turns."""
 
+    def __init__(self, experiment: Experiment, rig: Rig | None, setting: int, result: Sweep) -> None:
+        self.experiment, self.rig, self.setting, self.result = experiment, rig, setting, result
+        self.cpu, self.gpu = Host(), rig.device() if rig else Host()  # each keeps its scratch space from run to run
+        self.copies = rig.copies.keys() if rig else set()
+        self.case_of = cache(lambda make: make(setting))
+        self.placed: dict[tuple, tuple[list, float]] = {}  # rivals often share their arrays
+        self.facts: dict[str, tuple[int, int, float]] = {}
+        self.fit_to_go_on: list[str] = []
 
-def _time_all(experiment: Experiment, rivals: dict[str, Job], setting: int, seconds: float, result: Sweep) -> None:
-    """Checks each rival, and then lets them take turns. Those that can't go on are taken out of `rivals`."""
-    cpu, gpu = Host(), Gpu() if result.card else Host()  # each keeps its scratch space from run to run
-    case_of, placed = cache(lambda make: make(setting)), {}
-    calls, facts = {}, {}
-    for name, job in list(rivals.items()):
-        device = cpu if name in experiment.loops else gpu
+    def time(self, rivals: dict[str, Job], seconds: float) -> None:
+        calls = {name: call for name, job in rivals.items() if (call := self._tried(name, job))}
+        loops = {name: partial(cpu_seconds, calls.pop(name)) for name in self.experiment.loops if name in calls}
+        gpu_times, call_times = self._time_on_gpu(calls, seconds)
+        call_times |= repeat(loops, seconds)  # apart, or the GPU would idle between its turns
+        points = {name: Point(gpu_times.get(name), call, *self.facts[name]) for name, call in call_times.items()}
+        if copies := [points.pop(name) for name in self.copies if name in points]:
+            points[COPY] = min(copies, key=lambda point: (point.gpu or point.call).median)
+        for name, point in points.items():
+            self.result.timings.setdefault(name, {})[self.setting] = point
+        self.fit_to_go_on = [name for name, point in points.items() if point.call.median <= SLOWEST]
+
+    def _tried(self, name: str, job: Job) -> Callable | None:
+        """A wrong result of the book's own is an error. Other troubles get a note."""
         try:
-            if device is gpu:
-                _overwrite_cache(gpu)  # its buffer must fit too
-            case, started = case_of(job.case), time.perf_counter()
-            key: tuple = job.case, device  # rivals often share their arrays
-            if name == COPY:
-                x = case.inputs[0]
-                fits = len(case.inputs) == 1 and (x.size, x.dtype) == (case.expected.size, case.expected.dtype)
-                case, key = Case((x,), x), key if fits else (COPY,)
-            if key not in placed:
-                placed[key] = case.on(device), time.perf_counter() - started
-            arrays, sending = placed[key]
-            calls[name], fetching = _warmed(name, job, case, device, arrays, result)
+            return self._warmed(name, job)
+        except MemoryError:
+            cause = f"{name} ran out of memory."
+        except (AdapterError, Unsupported) as error:
+            cause = f"{name} was left out. {error}"
         except Exception as error:
-            if not isinstance(error, MemoryError) and not job.is_peer:  # another library's troubles are its own
+            if job.is_peer:  # another library's troubles are its own
+                cause = f"{name} failed ({first_complaint(error)})."
+            elif self.experiment.is_readers and isinstance(error, Wrong):
+                cause = f"{error} So it has no time."
+            else:
                 raise
-            cause = "ran out of memory" if isinstance(error, MemoryError) else f"failed ({first_complaint(error)})"
-            result.notes.append(f"At {setting:,}, {name} {cause}.")
-            del rivals[name]
-            continue
-        size = sum(array.nbytes for array in (*case.inputs, case.expected))
-        facts[name] = case.inputs[0].size, size, 0.0 if device is cpu else sending + fetching
+        self.result.notes.append(f"At {self.setting:,}, {cause}")
+        return None
 
-    loops = {name: partial(cpu_seconds, calls.pop(name)) for name in experiment.loops if name in calls}
-    gpu_times, call_times = _time_on_gpu(gpu, calls, seconds, result.waiting)
-    call_times |= repeat(loops, seconds)  # apart, or the GPU would idle between its turns
-    for name, call_time in call_times.items():
-        result.timings.setdefault(name, {})[setting] = Point(gpu_times.get(name), call_time, *facts[name])
-        if call_time.median > SLOWEST and name != COPY:
-            del rivals[name]
+    def _warmed(self, name: str, job: Job) -> Callable:
+        """The call, after a first run that is checked. A reader's gets two, in case it leaves something behind."""
+        device = self.cpu if name in self.experiment.loops else self.gpu
+        case, arrays, sending = self._placed(name, job, device)
+        call = job.bind(device, *arrays, **case.options)
+        for _ in range(2 if self.experiment.is_readers else 1):
+            if self.experiment.is_readers:  # it, or another, may have changed them
+                for host, array in zip(case.inputs, arrays, strict=False):
+                    device.upload(host, into=array)
+            device.clear(arrays[-1])
+            started = time.perf_counter()
+            returned = call()
+            if self.rig:
+                self.rig.wait()
+            done = time.perf_counter()
+            self.result.compiles.setdefault(COPY if name in self.copies else name, done - started)
+            found = device.download(returned if device.holds(returned) else arrays[-1])
+            transfer = 0.0 if device is self.cpu else sending + time.perf_counter() - done
+            case.check(name, found.ravel())
+        self.facts[name] = case.inputs[0].size, sum(each.nbytes for each in (*case.inputs, case.expected)), transfer
+        return call
 
+    def _placed(self, name: str, job: Job, device: Memory) -> tuple[Case, list, float]:
+        """With the seconds that sending took. A copy moves the first input."""
+        case, started = self.case_of(job.case), time.perf_counter()
+        key: tuple = job.case, device
+        if name in self.copies:
+            x = case.inputs[0]
+            fits = len(case.inputs) == 1 and (x.size, x.dtype) == (case.out_size, case.expected.dtype)
+            case, key = Case((x,), x), key if fits and not self.experiment.is_readers else (COPY,)
+        if key not in self.placed:
+            self.placed[key] = case.on(device), time.perf_counter() - started
+        return case, *self.placed[key]
 
-def _time_on_gpu(gpu: Memory, calls: dict[str, Callable], seconds: float, waiting: list[str]) -> tuple[dict, dict]:
-    """GPU times and call times. A rival that is found to wait joins `waiting`, and is not held again."""
-    cold = partial(_overwrite_cache, gpu)
-    held = {name: partial(gpu_seconds, call, cold) for name, call in calls.items() if name not in waiting}
-    gpu_times = repeat(held, seconds / 2)
-    waiting += [name for name in held if name not in gpu_times]
-    from_idle = {name: partial(call_seconds, call, cold) for name, call in calls.items()}
-    return gpu_times, repeat(from_idle, seconds / 2)
-
-
-def _warmed(name: str, job: Job, case: Case, device: Memory, arrays: list, result: Sweep) -> tuple[Callable, float]:
-    """The call, after a first run that is checked, and the seconds that fetching its results took."""
-    device.clear(arrays[-1])
-    call, started = job.bind(device, *arrays), time.perf_counter()
-    returned = call()
-    if device.name == "gpu":
-        cuda.synchronize()
-    done = time.perf_counter()
-    result.compiles.setdefault(name, done - started)
-    found = device.download(returned if device.holds(returned) else arrays[-1])
-    fetching = time.perf_counter() - done
-    case.check(name, found.ravel())
-    return call, fetching
-
-
-def _overwrite_cache(gpu: Memory) -> None:
-    """Otherwise a run would find the last one's data there, and seem too fast."""
-    gpu.zeroed("cache", 2 * cuda.get_current_device().L2_CACHE_SIZE, "uint8")
+    def _time_on_gpu(self, calls: dict[str, Callable], seconds: float) -> tuple[dict, dict]:
+        """GPU times and call times. A rival that is found to wait joins `waiting`, and is not held again."""
+        if not self.rig:
+            return {}, {}
+        waiting = self.result.waiting
+        held = {name: self.rig.gpu_timer(call) for name, call in calls.items() if name not in waiting}
+        gpu_times = repeat(held, seconds / 2)
+        waiting += [name for name in held if name not in gpu_times]
+        return gpu_times, repeat({name: self.rig.call_timer(call) for name, call in calls.items()}, seconds / 2)

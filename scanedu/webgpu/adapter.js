@@ -1,6 +1,6 @@
 // Opens the browser's GPU, says what it is, and compiles for it.
 
-/* exported NO_WEBGPU, compilePipeline, findAdapter, openGpu */
+/* exported IS_PHONE, NO_WEBGPU, compilePipeline, findAdapter, openGpu */
 
 const NO_WEBGPU =
   "This browser offers no WebGPU here. It is in Chrome and Edge from version 113, Safari from 26 and Firefox from 141, " +
@@ -9,6 +9,7 @@ const NO_ADAPTER =
   "This browser has WebGPU, but found no GPU that it may use. Turn on graphics acceleration in its settings, and update " +
   "the graphics driver. In Chrome, chrome://gpu gives the reason. On Linux, turn on chrome://flags/#enable-vulkan too.";
 const IN_SOFTWARE = /swiftshader|llvmpipe|lavapipe|basic render|\bwarp\b/i;
+const IS_PHONE = /Mobi|Android/.test(navigator.userAgent);
 const SLOW_TO_REPORT_MS = 40;
 const FEATURES = ["timestamp-query", "subgroups"];
 const LIMITS = [

@@ -25,6 +25,7 @@ class Facts:
     most_buffers: int
     most_bytes: int  # in one buffer
     subgroups: str | None  # the directive that turns them on, if there are any
+    is_phone: bool = False  # one that runs short of memory closes the tab
 
 
 class Dispatch(NamedTuple):

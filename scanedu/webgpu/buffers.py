@@ -25,7 +25,7 @@ class Buffer:
             raise AdapterError(
                 f"An array may have {most:,} bytes on this GPU, and not {self.size:,}. Use a smaller one."
             )
-        self.handle = adapter.allocate(max(_rounded_up(self.size), 4))
+        self.handle = adapter.allocate(max(self.size + -self.size % 16, 16))  # whole vectors
         self.is_in_use = False  # whether a launch has had it, so that what it holds may be yet to come
         weakref.finalize(self, adapter.free, self.handle).atexit = False
 

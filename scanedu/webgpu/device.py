@@ -68,7 +68,9 @@ class WebGpu(Elsewhere):
     def keep(self, cells: np.ndarray) -> None:
         set_mirror(cells, Buffer(self.adapter, self.wait, [owner_of(cells)]))
 
-    def launch(self, kernel: Any, blocks: Any, threads: Any, args: tuple, shared_bytes: int) -> None:
+    def launch(
+        self, kernel: Any, blocks: Any, threads: Any, args: tuple, shared_bytes: int, target: Target | None = None
+    ) -> None:
         """As in Numba, an array from the host is copied there and back, and the launch is waited for."""
         __tracebackhide__ = True
         grid, block = shapes(blocks, threads)
@@ -81,7 +83,7 @@ class WebGpu(Elsewhere):
             return buffer, buffer.start_of(cells)
 
         form, folded, buffers, words = describe(kernel, grid, block, args, locate, int(shared_bytes))
-        shader = translate(kernel, form, self.target)
+        shader = translate(kernel, form, target or self.target)
         for owner, buffer in borrowed.items():
             for cells in visitors[owner]:
                 buffer.send(cells)

@@ -1,6 +1,6 @@
 // The browser's half of an adapter, as adapters.py describes one. Python knows each buffer and pipeline by a number.
 
-/* global compilePipeline, openGpu */
+/* global IS_PHONE, compilePipeline, openGpu */
 /* exported PageAdapter */
 
 class PageAdapter {
@@ -19,6 +19,7 @@ class PageAdapter {
     this.facts = JSON.stringify({
       name,
       is_software: isSoftware,
+      is_phone: IS_PHONE,
       most_threads: Math.min(limits.maxComputeInvocationsPerWorkgroup, limits.maxComputeWorkgroupSizeX),
       shared_bytes: limits.maxComputeWorkgroupStorageSize,
       most_buffers: limits.maxStorageBuffersPerShaderStage,

@@ -12,7 +12,10 @@ from scanedu.webgpu.launches import describe
 from scanedu.webgpu.target import Target, Unsupported, Warps
 from scanedu.webgpu.translate.shaders import translate
 
+IN_A_BROWSER = "enable subgroups; diagnostic(off, subgroup_uniformity);"
 ANY_BROWSER = Target(warps=Warps.REFUSED)  # through shared memory, a warp's time would mislead
+WITH_WARPS = Target(shared_bytes=32_768, warps=Warps.SUBGROUPS, directive=IN_A_BROWSER)  # the page must test for both
+LONG = 2**25  # elements. Shorter arrays take the same shader, so that a page holds fewer
 FROM_THE_HOST = -1  # in place of a buffer's number
 
 
@@ -21,9 +24,9 @@ class Recorder(Host, Device):
 
     name = "webgpu"
 
-    def __init__(self, shaders: list[dict[str, Any]]) -> None:
+    def __init__(self, shaders: list[dict[str, Any]], target: Target) -> None:
         super().__init__()
-        self.shaders = shaders
+        self.shaders, self.target = shaders, target
         self.buffers: list[np.ndarray] = []
         self.steps: list[dict[str, Any]] = []
 
@@ -42,15 +45,16 @@ class Recorder(Host, Device):
 
     def launch(self, kernel: Kernel, blocks: int, threads: int, *args: Any) -> None:
         form, grid, given, words = describe(kernel, (blocks, 1, 1), (threads, 1, 1), args, self.locate, is_packed=False)
-        shader = translate(kernel, form, ANY_BROWSER)
+        shader = translate(kernel, form._replace(longest=max(form.longest, LONG)), self.target)
         if FROM_THE_HOST in given or shader.constants:
             raise Unsupported("it is given an array from the host")
         if (text := {"code": shader.code, "writes": shader.writes}) not in self.shaders:
             self.shaders.append(text)
-        buffers = [
-            self.locate(self.scratch("faults", 1, np.int32))[0] if k == FAULTS else given[k] for k in shader.buffers
-        ]
+        buffers = [self.faults() if k == FAULTS else given[k] for k in shader.buffers]
         self.steps.append({"shader": self.shaders.index(text), "grid": grid, "buffers": buffers, "words": [0, *words]})
+
+    def faults(self) -> int:
+        return self.locate(self.scratch("faults", 1, np.int32))[0]
 
     def locate(self, array: np.ndarray) -> tuple[int, int]:
         """The number of its buffer, and how many of the host's bytes into that it starts."""
@@ -66,11 +70,14 @@ def _words_in(dtype: np.dtype) -> int:
     return max(dtype.itemsize // 4, 1)
 
 
-def plan(launcher: Callable, lengths: Sequence[int], shaders: list[dict[str, Any]]) -> dict[str, Any]:
-    """Of launcher(device, *arrays), for int32 arrays of those lengths. New shaders are added to the list."""
-    device = Recorder(shaders)
-    arrays = [device.empty(length, np.int32) for length in lengths]
+def plan(
+    launcher: Callable, given: Sequence[tuple[int, str]], shaders: list[dict[str, Any]], target: Target
+) -> dict[str, Any]:
+    """Of launcher(device, *arrays), for arrays of those lengths and types. New shaders are added to the list."""
+    device = Recorder(shaders, target)
+    arrays = [device.empty(length, dtype) for length, dtype in given]
     returned = launcher(device, *arrays)
     result, _ = device.locate(returned if device.holds(returned) else arrays[-1])
+    faults = device.faults()
     words = [buffer.size * _words_in(buffer.dtype) for buffer in device.buffers]
-    return {"buffers": words, "steps": device.steps, "result": result}
+    return {"buffers": words, "steps": device.steps, "result": result, "faults": faults}

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from importlib.util import find_spec
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +13,12 @@ from scanedu.operators import monoid
 from scanedu.timing.experiments.inputs import Recipe
 
 ADD = monoid("add", np.int32)
+SIZE_AXIS = "elements, n"
+PAGE_SIZES = tuple(2**k for k in (12, 14, 16, 18, 20, 22, 23, 24, 25))
+
+
+class Wrong(ValueError):
+    """A rival's results are not the reference's."""
 
 
 @dataclass(frozen=True)
@@ -21,8 +28,9 @@ class Case:
     inputs: tuple[np.ndarray, ...]
     expected: np.ndarray
     room: int = 0  # the output's length, if it is longer than what is expected at its front
-    tolerance: float = 0  # for floats, whose results depend on the grouping
+    tolerance: float | np.ndarray | None = None  # for floats, whose results depend on the grouping
     recipes: tuple[Recipe, ...] = ()  # of the inputs, if a page can make them
+    options: Mapping[str, Any] = field(default_factory=dict)  # for the launcher
 
     @classmethod
     def of(cls, reference: Callable[..., np.ndarray], *recipes: Recipe, room: int = 0) -> "Case":
@@ -41,11 +49,15 @@ class Case:
 
     def check(self, name: str, out: np.ndarray) -> None:
         if out.size < self.expected.size:
-            raise ValueError(f"{name} gives {out.size:,} results, not {self.expected.size:,}.")
+            raise Wrong(f"{name} gives {out.size:,} results, not {self.expected.size:,}.")
         found = out[: self.expected.size]
-        right = abs(found - self.expected) <= self.tolerance if self.tolerance else found == self.expected
-        if (wrong := np.flatnonzero(~right)).size:
-            raise ValueError(f"{name} is wrong at index {wrong[0]} of {self.expected.size:,} results.")
+        right = found == self.expected
+        if self.tolerance is not None:
+            right |= abs(found - self.expected) <= self.tolerance
+        if not right.all():
+            at = right.argmin()
+            values = f"{found[at]}, not {self.expected[at]}"
+            raise Wrong(f"{name} is wrong at index {at:,} of {self.expected.size:,} results: it gives {values}.")
 
 
 @dataclass(frozen=True)
@@ -55,8 +67,8 @@ class Job:
     saved_as: str = ""  # its name in a benchmark's file, if that differs
     is_peer: bool = False  # then the launcher takes only the arrays, wraps them, and returns the call to time
 
-    def bind(self, device: Memory, *arrays: Array) -> Callable[[], object]:
-        return self.launcher(*arrays) if self.is_peer else partial(self.launcher, device, *arrays)
+    def bind(self, device: Memory, *arrays: Array, **options: Any) -> Callable[[], object]:
+        return self.launcher(*arrays) if self.is_peer else partial(self.launcher, device, *arrays, **options)
 
 
 @dataclass(frozen=True)
@@ -66,17 +78,25 @@ class Experiment:
     title: str
     kernels: Mapping[str, Job]
     loops: Mapping[str, Job]  # for the CPU
-    axis: str = "elements, n"
+    axis: str = SIZE_AXIS
     timed: Sequence[int] = tuple(2**k for k in range(10, 27))
     timed_without_gpu: Sequence[int] = tuple(2**k for k in range(10, 23))
     counted: Sequence[int] = tuple(2**k for k in range(7, 12))
     small: "Experiment | None" = None  # what to count instead, if the inputs are too large for the emulator
     peer_names: Mapping[str, tuple[str, Callable]] = field(default_factory=dict)  # each with its package and launcher
-    in_browser: Mapping[str, Job] = field(default_factory=dict)  # what a page tries to time, with no CUDA card
-    browser_title: str = ""  # if the title does not hold there
-    browser_note: str = ""  # on how those differ from the kernels
+    portable: "Experiment | None" = None  # what to time instead through WebGPU
+    note: str = ""  # of a portable one: how it differs from CUDA's
+    grows: bool = True  # whether a later setting takes longer, so that a rival that is slow or fails may as well stop
+    is_readers: bool = False  # whether the kernels are a reader's own
 
     def peers(self) -> dict[str, Job]:
         """Those that are installed, on the first kernel's input."""
         case = next(iter(self.kernels.values())).case
         return {name: Job(bind, case, is_peer=True) for name, (of, bind) in self.peer_names.items() if find_spec(of)}
+
+
+def portable(
+    title: str, kernels: Mapping[str, Job], note: str = "", axis: str = SIZE_AXIS, timed: Sequence[int] = PAGE_SIZES
+) -> Experiment:
+    """Each case must be made of recipes, with results of 32 bits that are exact."""
+    return Experiment(title, kernels, {}, axis, timed, note=note)

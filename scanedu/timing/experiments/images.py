@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from scanedu.devices.base import Array, Device, Memory
-from scanedu.kernels import boxes, columns, integral, integral_tiles, segmented, segments
+from scanedu.kernels import boxes, columns, integral, integral_tiles
 from scanedu.kernels.sizes import launch_per_element
 from scanedu.primitives.images import blur
 from scanedu.primitives.inputs.layout import reshaped
@@ -14,8 +14,10 @@ from scanedu.primitives.workers.by_kernels import Kernels
 from scanedu.primitives.workers.choice import worker_in
 from scanedu.primitives.workers.integral_table import fill_table_by_axes
 from scanedu.timing.experiments import peers
-from scanedu.timing.experiments.definition import ADD, Case, Experiment, Job
+from scanedu.timing.experiments.definition import ADD, Case, Experiment, Job, portable
 from scanedu.timing.experiments.inputs import Recipe
+
+PORTABLE_SIDE = 1024
 
 
 def _image(side: int) -> np.ndarray:
@@ -72,10 +74,6 @@ def _columns_in_pieces(device: Device, pixels: Array, table: Array) -> None:
     columns.scan_columns(device, pixels, table, ADD, (1, height, width))
 
 
-def _rows_as_segments(device: Device, pixels: Array, table: Array) -> None:
-    segmented.scan(device, pixels, table, ADD, segments.every_so_often, _width(pixels.size))
-
-
 def _one_pass(n: int, axis: int) -> Case:
     return Case.of(lambda pixels: _image_of(pixels).cumsum(axis, np.int32).ravel(), Recipe("random", n, 256))
 
@@ -96,13 +94,15 @@ TABLE = Experiment(
     timed_without_gpu=[2**k for k in range(5, 12)],
     counted=[16, 32, 64],
     peer_names=peers.TABLES,
-    in_browser={
-        "rows, a thread each": Job(_rows, _along_rows),
-        "columns, a thread each": Job(_columns, _down_columns),
-        "columns, in pieces": Job(_columns_in_pieces, _down_columns),
-        "rows, as segments": Job(_rows_as_segments, _along_rows),
-    },
-    browser_note="Each pass is timed by itself here, on pixels of four bytes.",
+    portable=portable(
+        "The passes of an integral image",
+        {
+            "rows, a thread each": Job(_rows, _along_rows),
+            "columns, a thread each": Job(_columns, _down_columns),
+            "columns, in pieces": Job(_columns_in_pieces, _down_columns),
+        },
+        "Each pass is timed by itself here, on pixels of four bytes.",
+    ),
 )
 
 
@@ -121,11 +121,34 @@ def _by_table(memory: Memory, pixels: Array, radii: Array, out: Array) -> None:
     blur(worker_in(memory), pixels, radii, table, out, _shape(pixels))
 
 
+def _blurred_in_words(radius: int, side: int = PORTABLE_SIDE) -> Case:
+    def means(pixels: np.ndarray, _: np.ndarray) -> np.ndarray:
+        places = np.arange(side)
+        near = (abs(places[:, None] - places) <= radius).astype(float)
+        return (near @ _square(pixels) @ near // np.outer(*[near.sum(0)] * 2)).astype(np.int32).ravel()
+
+    return Case.of(means, Recipe("random", side * side, 256), Recipe("random", 1, 1, least=radius))
+
+
+def _by_pieces(device: Device, pixels: Array, radii: Array, out: Array) -> None:
+    table, (side, _, _) = device.scratch("table", pixels.size, np.int32), _shape(pixels)
+    columns.scan_columns(device, pixels, table, ADD, (1, side, side))
+    columns.scan_columns(device, table, table, ADD, (side, side, 1))
+    launch_per_element(device, boxes.box_means, out.size, reshaped(table, _shape(pixels)), radii, out)
+
+
+def _portable_blurs(radii: list[int]) -> Experiment:
+    kernels = {"direct sum": Job(_directly, _blurred_in_words), "by the table": Job(_by_pieces, _blurred_in_words)}
+    note = "Pixels and means are int32 here, and the table is made in pieces, as in 10a."
+    return portable(f"Box blur of {PORTABLE_SIDE} x {PORTABLE_SIDE}", kernels, note, "radius", radii)
+
+
 def _blurs(side: int, radii: list[int], small: Experiment | None = None) -> Experiment:
     case = partial(_blurred, side=side)
     kernels = {"direct sum": Job(_directly, case), "by the table": Job(_by_table, case)}
     loops = {"CPU, by the table": Job(_by_table, case)}
-    return Experiment(f"Box blur of {side} x {side}", kernels, loops, "radius", radii, radii, radii, small)
+    title = f"Box blur of {side} x {side}"
+    return Experiment(title, kernels, loops, "radius", radii, radii, radii, small, portable=_portable_blurs(radii))
 
 
 BLUR = _blurs(512, [1, 2, 4, 8, 16, 32], small=_blurs(24, [1, 2, 4, 8]))

@@ -11,11 +11,12 @@ from scanedu.operators import monoid
 from scanedu.primitives.inputs.layout import reshaped
 from scanedu.primitives.workers.choice import worker_in
 from scanedu.primitives.workers.options import ScanOptions
-from scanedu.timing.experiments.definition import Case, Experiment, Job
-from scanedu.timing.experiments.inputs import digits
+from scanedu.timing.experiments.definition import Case, Experiment, Job, portable
+from scanedu.timing.experiments.inputs import Recipe, digits
 from scanedu.uses.recurrences import COMPOSE
 
 CHANNELS, STEPS, STATES = 32, 256, 8
+PORTABLE_SIZES = [2**k for k in range(14, 23, 2)]
 
 
 def _shape(n: int, time_axis: int) -> tuple[int, int, int]:
@@ -73,6 +74,19 @@ def _selective_case(channels: int, steps: int, n: int) -> Case:
     return Case(tuple(each.ravel() for each in inputs), by_loop(*inputs).astype(np.float32).ravel(), tolerance=1e-3)
 
 
+def _exact_case(n: int) -> Case:
+    """With small whole numbers and no decay, no float rounds."""
+    by_state = n // CHANNELS * STATES
+
+    def outputs(x: Array, delta: Array, _: Array, B: Array, C: Array) -> np.ndarray:
+        taken = (delta * x).reshape(-1, CHANNELS, STEPS)
+        B, C = (each.reshape(-1, STATES, 1, STEPS) for each in (B, C))
+        return np.sum([C[:, k] * (B[:, k] * taken).cumsum(axis=2) for k in range(STATES)], axis=0).ravel()
+
+    lengths_and_values = (n, 4), (n, 3), (CHANNELS * STATES, 1), (by_state, 5), (by_state, 2)
+    return Case.of(outputs, *(Recipe("random", *each, dtype="float32") for each in lengths_and_values))
+
+
 def _selective(channels: int, steps: int, timed: list[int], small: Experiment | None = None) -> Experiment:
     def shaped(*flat: Array) -> list[Array]:
         batches = flat[0].size // channels // steps
@@ -89,6 +103,7 @@ def _selective(channels: int, steps: int, timed: list[int], small: Experiment | 
 
     case = partial(_selective_case, channels, steps)
     launchers = {"three launches": selective.in_three_launches, "fused": selective.fused}
+    by_warps = launchers | {"three launches": partial(selective.in_three_launches, scan=selective.by_warps)}
     return Experiment(
         f"Selective scan with {STATES} states",
         {name: Job(partial(launch, launcher), case) for name, launcher in launchers.items()},
@@ -97,6 +112,12 @@ def _selective(channels: int, steps: int, timed: list[int], small: Experiment | 
         timed_without_gpu=timed[:3],
         counted=timed[:1],
         small=small,
+        portable=portable(
+            f"Selective scan with {STATES} states",
+            {name: Job(partial(launch, launcher), _exact_case) for name, launcher in by_warps.items()},
+            "In the three launches, a warp scans each sequence here.",
+            timed=PORTABLE_SIZES,
+        ),
     )
 
 

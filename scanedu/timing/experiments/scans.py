@@ -15,22 +15,30 @@ from scanedu.kernels import (
     block,
     fallback,
     hillis_steele,
+    lookback,
     matrix,
     merge_in_pairs,
     tuned,
 )
-from scanedu.kernels.ladder import LADDER
+from scanedu.kernels.ladder import LADDER, VECTORS
 from scanedu.kernels.sizes import TILE_SIZE
 from scanedu.operators import monoid
 from scanedu.primitives.workers.algorithms import LAUNCHERS
 from scanedu.sequential.scan import compiled
 from scanedu.timing.experiments import peers
-from scanedu.timing.experiments.definition import ADD, Case, Experiment, Job
+from scanedu.timing.experiments.definition import ADD, Case, Experiment, Job, portable
 from scanedu.timing.experiments.inputs import Recipe, digits
 
-TITLE = "Inclusive sum"
+TITLE, LAST_STEPS = "Inclusive sum", "The last steps on large arrays"
 LARGE = 2**24  # elements, from which on a scan is judged
 PAGE_TILE_SIZE = 256  # so that a block with a thread for each element is one that WebGPU allows
+
+BLOCK_SIZES = {f"{threads} threads": VECTORS._replace(threads=threads, items=12).scan for threads in (32, 64, 128, 256)}
+# WebGPU can't run these, so it runs the nearest that it can.
+STAND_INS: dict[Callable, tuple[str, Callable]] = {
+    lookback.scan: ("look-back, by the Fallback of 8c", fallback.scan),
+    tuned.scan: ("the portable single pass of 13b", VECTORS.scan),
+}
 
 # All that the chapters time, under the names that the benchmark saves them by.
 WHOLE: dict[str, Callable] = {
@@ -38,10 +46,9 @@ WHOLE: dict[str, Callable] = {
     "blelloch, in global memory": blelloch_global.scan,
     "blelloch, a thread per element": partial(blelloch_global.scan, thread_per_element=True),
     "merge in pairs": merge_in_pairs.scan,
-    **{f"lookback {name}": launcher for name, launcher in list(LADDER.items())[1:-1]},
-    **{f"tuned, {threads} threads": partial(tuned.scan, threads=threads) for threads in (32, 256)},
+    **LADDER,
+    **BLOCK_SIZES,
 }
-WAITING = [LAUNCHERS[name] for name in ("chained", "lookback", "tuned")]  # in a browser, Fallback stands in for these
 PER_TILE: dict[str, Callable] = {
     module.__name__.rpartition(".")[2]: module.scan_tiles
     for module in (hillis_steele, blelloch, blelloch_padded, block, matrix)
@@ -81,17 +88,27 @@ def _saved_name(launcher: Any, per_tile: bool) -> str:
 def small_tiles(launcher: Callable) -> Callable:
     """With tiles that a browser allows, if it takes a tile's size and has not been given one."""
     parameter = inspect.signature(launcher).parameters.get("tile_size")
-    return partial(launcher, tile_size=PAGE_TILE_SIZE) if parameter and parameter.default == TILE_SIZE else launcher
+    is_open = parameter and parameter.default == TILE_SIZE and "tile_size" not in getattr(launcher, "keywords", {})
+    return partial(launcher, tile_size=PAGE_TILE_SIZE) if is_open else launcher
 
 
 def in_page(launcher: Callable, per_tile: bool = False) -> Job:
-    return Job(partial(_summing, small_tiles(launcher)), _sums_in_page_tiles if per_tile else _sums)
+    case = _sums_in_page_tiles if per_tile else _sums
+    return Job(partial(_summing, small_tiles(launcher)), case, _saved_name(launcher, per_tile))
+
+
+def _portable_sums(launchers: Mapping[str, Callable], per_tile: bool) -> Experiment:
+    jobs = {}
+    for name, launcher in launchers.items():
+        if launcher in STAND_INS and STAND_INS[launcher][1] not in launchers.values():
+            name, launcher = STAND_INS[launcher]
+        jobs[name] = in_page(launcher, per_tile)
+    is_smaller = any(small_tiles(each) is not each for each in launchers.values())
+    note = f"The plain kernels have tiles of {PAGE_TILE_SIZE} here, as larger blocks are not allowed everywhere."
+    return portable(f"{TITLE} of each tile" if per_tile else TITLE, jobs, note if is_smaller else "")
 
 
 def sums(launchers: Mapping[str, Callable], per_tile: bool = False, with_peers: bool = False) -> Experiment:
-    in_browser = {name: in_page(each, per_tile) for name, each in launchers.items()}
-    if fallback.scan not in launchers.values() and any(each in WAITING for each in launchers.values()):
-        in_browser["a single pass, by Fallback"] = in_page(fallback.scan)
     case = partial(_sums, tile_size=TILE_SIZE) if per_tile else _sums
     return Experiment(
         f"{TITLE} of each tile of {TILE_SIZE}" if per_tile else TITLE,
@@ -99,9 +116,7 @@ def sums(launchers: Mapping[str, Callable], per_tile: bool = False, with_peers: 
         LOOPS,
         counted=[TILE_SIZE if per_tile else 8 * TILE_SIZE],
         peer_names=peers.CUB_SCANS if with_peers else {},
-        in_browser=in_browser,
-        browser_title=f"{TITLE} of each tile" if per_tile else TITLE,
-        browser_note=f"Any tiles have {PAGE_TILE_SIZE} elements here, as larger blocks are not allowed everywhere.",
+        portable=_portable_sums(launchers, per_tile),
     )
 
 
@@ -111,6 +126,11 @@ VERDICT = replace(
     title="The tuned scan on large arrays",
     loops={},
     timed=[LARGE * 2**k for k in range(5)],
+    portable=portable(
+        LAST_STEPS,
+        {name: in_page(LADDER[name]) for name in list(LADDER)[-3:]},
+        timed=[LARGE * 2**k for k in range(3)],
+    ),
 )
 
 

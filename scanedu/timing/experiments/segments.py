@@ -6,20 +6,27 @@ from typing import Any
 import numpy as np
 
 from scanedu.devices.base import Memory
-from scanedu.kernels import blelloch_global, sengupta, thread_per_segment
+from scanedu.kernels import blelloch_global, segments, sengupta, thread_per_segment
 from scanedu.primitives.inputs.descriptors import Descriptor
 from scanedu.primitives.workers.choice import worker_in
 from scanedu.primitives.workers.options import ScanOptions
-from scanedu.timing.experiments.definition import ADD, Case, Experiment, Job
-from scanedu.timing.experiments.inputs import Recipe, digits
+from scanedu.timing.experiments.definition import ADD, Case, Experiment, Job, portable
+from scanedu.timing.experiments.inputs import Recipe
 from scanedu.timing.experiments.scans import in_page, restarting_sums
 
 
 def _uneven(longest: int, n: int) -> Case:
     """One long segment, and the others of 4."""
-    x, offsets = digits(n), np.append(0, np.arange(longest, n + 1, 4))
-    totals = np.cumsum(x, dtype=x.dtype)
-    return Case((x, offsets), totals - np.repeat((totals - x)[offsets[:-1]], np.diff(offsets)))
+
+    def sums(x: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+        totals = np.cumsum(x, dtype=x.dtype)
+        return totals - np.repeat((totals - x)[offsets[:-1]], np.diff(offsets))
+
+    return Case.of(sums, Recipe("random", n), Recipe("offsets", (n - longest) // 4 + 2, least=longest, step=4))
+
+
+def _by_heads_and_tree(device: Any, x: Any, offsets: Any, out: Any) -> None:
+    sengupta.scan(device, x, out, ADD, segments.heads_of_offsets(device, offsets, x.size))
 
 
 def _by_heads(memory: Memory, x: Any, offsets: Any, out: Any) -> None:
@@ -33,7 +40,13 @@ def _uneven_segments(n: int, small: Experiment | None = None) -> Experiment:
         "segmented scan": Job(_by_heads, case),
     }
     title, loops = f"Segmented sum of {n:,} elements", {"CPU loop": Job(_by_heads, case)}
-    return Experiment(title, kernels, loops, "longest segment", longest, longest, longest, small)
+    with_the_tree = {
+        "a thread per segment": kernels["a thread per segment"],
+        "the segmented tree of 9a": Job(_by_heads_and_tree, case),
+    }
+    note = "The segmented scan is the tree here, which is slower than the single pass, and as steady."
+    in_webgpu = portable(title, with_the_tree, note, "longest segment", longest)
+    return Experiment(title, kernels, loops, "longest segment", longest, longest, longest, small, portable=in_webgpu)
 
 
 UNEVEN = _uneven_segments(2**22, small=_uneven_segments(2**10))
@@ -59,6 +72,5 @@ TREES = Experiment(
     _TREES,
     {},
     counted=[2**10],
-    in_browser=_TREES,
-    browser_note="Each flag takes four bytes here, and one in CUDA.",
+    portable=portable("Sum by a tree, with segments and without", _TREES, "In a page, each flag takes four bytes."),
 )

@@ -1,9 +1,9 @@
 // The panel: its button, Stop, and what it shows while it runs and afterwards.
 
-/* global NO_WEBGPU, asCsv, crossoverSentence, defineElement, download, drawChart, html, openGpu, remarks, summaryTable, sweep */
+/* global NO_WEBGPU, asCsv, crossoverSentence, defineElement, drawFigure, html, openGpu, remarks, sweep */
 
 const START = "Time on this GPU";
-const INVITATION = "It runs these very kernels in your browser, through WebGPU, and takes about 15 seconds.";
+const INVITATION = "It translates the kernels' own source for WebGPU, and takes about 15 seconds.";
 const IN_SOFTWARE_WARNING = "These times say nothing about a GPU.";
 
 let latest = null; // the page's present or last run, as {controller, ended}: two at once would slow each other
@@ -15,24 +15,27 @@ function makePanel(scene) {
   let controller = null; // while it runs
 
   function show(gpu, results) {
-    const save = () => download("webgpu-times.csv", "text/csv", asCsv(scene, results, gpu));
     const clock = results.usesClock ? "its own clock" : "the page's clock";
-    const method = `These are WebGPU's times for the same source, by ${clock}. They are not CUDA's. ${scene.note}`;
-    figure.replaceChildren(
-      html("figcaption", {}, html("b", {}, `${scene.title}, on ${gpu.name}. `), gpu.isSoftware ? IN_SOFTWARE_WARNING : ""),
-      ...drawChart(scene, results.points, Math.max(320, Math.min(760, figure.parentNode.clientWidth - 24))),
-      html("div", { class: "scrolls", tabindex: 0 }, summaryTable(scene, results.points)),
-      html("p", { class: "crossover" }, crossoverSentence(scene, results)),
-      html("p", { class: "remarks" }, [...remarks(results), method].join(" ")),
-      html("button", { type: "button", onclick: save }, "Download the table"),
-    );
+    const method = `These are WebGPU's times, by ${clock}. They are not CUDA's. The limit is the best of ${scene.copies.length} copies.`;
+    const drawn = {
+      caption: [html("b", {}, `${scene.title}, on ${gpu.name}. `), gpu.isSoftware ? IN_SOFTWARE_WARNING : ""],
+      axis: scene.axis,
+      settings: scene.settings,
+      names: scene.rivals.map(({ name }) => name).filter((name) => !results.withoutWarps.includes(name)),
+      points: results.points,
+      isCacheWarm: true,
+      remarks: [...remarks(results), method, scene.note].join(" "),
+      csv: asCsv(scene, results, gpu),
+    };
+    const crossover = html("p", { class: "crossover" }, crossoverSentence(scene, results));
+    figure.replaceChildren(...drawFigure(drawn, figure.parentNode.clientWidth), crossover);
   }
 
   async function measure(own) {
     const gpu = await openGpu();
-    const results = { points: [], tooSlow: [], host: null };
+    const results = { points: [], tooSlow: [], withoutWarps: [], host: null };
     const changed = () => {
-      status.textContent = `Timing… ${results.points.at(-1).n.toLocaleString("en")} elements so far.`;
+      status.textContent = `Timing… ${scene.axis} = ${results.points.at(-1).at.toLocaleString("en")}.`;
       show(gpu, results);
     };
     gpu.device.lost.then(() => own.abort(new Error("The browser lost the GPU.")));
@@ -41,7 +44,7 @@ function makePanel(scene) {
       return "Done.";
     } catch (error) {
       await new Promise((resolve) => setTimeout(resolve, 50)); // a lost device fails our calls just before it says that it is lost
-      return `${(own.signal.reason ?? error).message} What was measured before that is kept.`;
+      return (own.signal.reason ?? error).message + (results.points.length ? " What was measured before that is kept." : "");
     } finally {
       if (results.points.length) show(gpu, results);
       gpu.device.destroy();

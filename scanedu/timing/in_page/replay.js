@@ -3,7 +3,7 @@
 /* global compilePipeline, makeInput */
 /* exported Workspace, makeCompiler */
 
-const WORD = 4; // bytes
+const [WORD, VECTOR] = [4, 16]; // bytes
 const STAMPS = 4; // the ends of the first pass, and of the last
 
 // Gives a function from a shader's number to its pipeline, which is compiled once.
@@ -42,7 +42,7 @@ class Workspace {
 
   shared(key, length) {
     const { STORAGE, COPY_SRC, COPY_DST } = GPUBufferUsage;
-    if (!this.buffers.has(key)) this.buffers.set(key, this.allocate(WORD * length, STORAGE | COPY_SRC | COPY_DST));
+    if (!this.buffers.has(key)) this.buffers.set(key, this.allocate(VECTOR * Math.ceil((WORD * length) / VECTOR), STORAGE | COPY_SRC | COPY_DST));
     return this.buffers.get(key);
   }
 
@@ -52,12 +52,12 @@ class Workspace {
     return this.inputs.get(key);
   }
 
-  // A job is a plan with its problem. This gives {problem, inputs, buffers, result, steps}.
-  async prepare({ problem, buffers: lengths, steps, result }) {
+  // A job is a plan with its problem. This gives {problem, inputs, buffers, result, faults, steps}.
+  async prepare({ problem, buffers: lengths, steps, result, faults }) {
     const inputs = problem.recipes.map((recipe) => this.input(recipe));
     const buffers = lengths.map((length, k) => this.shared(JSON.stringify([k, length, problem.recipes[k]]), length));
     const bound = await Promise.all(steps.map((step) => ("clear" in step ? { ...step, buffer: buffers[step.clear] } : this.bind(step, buffers))));
-    return { problem, inputs, buffers, result: buffers[result], steps: bound };
+    return { problem, inputs, buffers, result: buffers[result], faults: buffers[faults], steps: bound };
   }
 
   async bind({ shader, grid, buffers: used, words }, buffers) {

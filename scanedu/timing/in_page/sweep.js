@@ -1,6 +1,6 @@
-// Times the rivals at one size after another. Each is checked first, and then they take turns.
+// Times the rivals at one setting after another. Each is checked first, and then they take turns.
 
-/* global Workspace, makeCompiler, makeInput */
+/* global COPY, IS_PHONE, Workspace, makeCompiler, makeInput */
 /* exported sweep */
 
 const BATCH_MS = 8; // a browser may round its clocks to 0.1 ms, so one run is too short to time
@@ -9,6 +9,10 @@ const MOST_LAUNCHES = 2000; // in a submission
 const ROUNDS = 7;
 const MOST_ON_A_PHONE = 2 ** 22; // elements. A phone that runs short of memory closes the tab
 const FEWEST_SAMPLES = 3;
+
+const NEEDS_WARPS =
+  "These kernels need warps of 32 lanes, which this browser does not offer on this GPU. Chrome and Edge do on NVIDIA's " +
+  "and Apple's. A notebook on Colab can time them too.";
 
 class BrokenClock extends Error {}
 
@@ -50,15 +54,15 @@ async function batchSize(space, job, signal) {
   return repeats;
 }
 
-// Tells of each rival with {name, n, bytes, ms}, or with only {name, n} if it is wrong.
-async function timeOneSize(space, rivals, n, signal, tell) {
+// Gives {name, at, bytes, ms} for each rival. A wrong one has no ms, and `isRefused` if its shader said why.
+async function timeOneSetting(space, rivals, at, signal) {
   const [timed, wrong] = [[], []];
   for (const { name, plan } of rivals) {
     signal.throwIfAborted();
     const job = await guarded(space.device, () => space.prepare(plan));
     const right = await guarded(space.device, () => isRight(space, job));
-    if (!right) wrong.push(name);
-    else timed.push({ name, job, repeats: await batchSize(space, job, signal), samples: [] });
+    if (right) timed.push({ name, job, repeats: await batchSize(space, job, signal), samples: [] });
+    else wrong.push({ name, at, isRefused: new Int32Array(await space.read(job.faults))[0] !== 0 });
   }
   for (let round = 0; round < ROUNDS; round++) {
     for (const { job, repeats, samples } of timed) {
@@ -68,10 +72,19 @@ async function timeOneSize(space, rivals, n, signal, tell) {
     }
   }
   if (timed.some(({ samples }) => samples.length < FEWEST_SAMPLES)) throw new BrokenClock("No clock here can time it.");
-  for (const name of wrong) tell({ name, n });
-  for (const { name, job, samples } of timed) {
-    const bytes = job.inputs.reduce((sum, array) => sum + array.byteLength, 4 * job.problem.results);
-    tell({ name, n, bytes, ms: quartiles(samples) });
+  const bytesOf = ({ inputs, problem }) => inputs.reduce((sum, array) => sum + array.byteLength, 4 * problem.results);
+  return [...timed.map(({ name, job, samples }) => ({ name, at, bytes: bytesOf(job), ms: quartiles(samples) })), ...wrong];
+}
+
+// WGSL promises nothing about its subgroups, so a small kernel tries them out.
+async function hasWarps(gpu, pipelineOf, { probe, sharedBytes }) {
+  const { features, limits } = gpu.device;
+  if (!features.has("subgroups") || limits.maxComputeWorkgroupStorageSize < sharedBytes) return false;
+  const space = new Workspace(gpu, pipelineOf, false);
+  try {
+    return await isRight(space, await space.prepare(probe));
+  } finally {
+    space.free();
   }
 }
 
@@ -83,7 +96,7 @@ function sumInALoop(x) {
 
 // For the crossover, in ms: what the page waits for one small run, and what its own loop takes for an element.
 async function timeTheHost(space, plan) {
-  const [job, x] = [await space.prepare(plan), makeInput({ pattern: "random", n: 2 ** 22, size: 4, least: 0 })];
+  const [job, x] = [await space.prepare(plan), makeInput({ pattern: "random", n: 2 ** 22, size: 4, least: 0, step: 1 })];
   const [waits, loops] = [[], []];
   for (let round = 0; round < ROUNDS; round++) {
     const start = performance.now();
@@ -96,39 +109,48 @@ async function timeTheHost(space, plan) {
   return { call: quartiles(waits)[1], loop: quartiles(loops)[1] };
 }
 
-// Fills `results`, which is {points, tooSlow, host, usesClock}, and calls changed() as it does. It throws if it can't go on.
+// Fills `results`, which is {points, tooSlow, withoutWarps, host, usesClock}, and calls changed() as it does. It throws if it can't go on.
 async function sweep(gpu, scene, signal, results, changed) {
   const pipelineOf = makeCompiler(gpu.device, scene.shaders);
   results.usesClock = gpu.device.features.has("timestamp-query");
+  if (scene.warps && !(await hasWarps(gpu, pipelineOf, scene.warps))) {
+    results.withoutWarps = scene.rivals.filter(({ needsWarps }) => needsWarps).map(({ name }) => name);
+    if (scene.rivals.length - results.withoutWarps.length < 2) throw new Error(NEEDS_WARPS);
+  }
   try {
-    await timeEachSize(gpu, pipelineOf, scene, signal, results, changed);
+    await timeEachSetting(gpu, pipelineOf, scene, signal, results, changed);
   } catch (error) {
     if (!(error instanceof BrokenClock && results.usesClock)) throw error;
     Object.assign(results, { points: [], tooSlow: [], usesClock: false }); // one plot must not mix two clocks
-    await timeEachSize(gpu, pipelineOf, scene, signal, results, changed);
+    await timeEachSetting(gpu, pipelineOf, scene, signal, results, changed);
   }
 }
 
-async function timeEachSize(gpu, pipelineOf, { sizes, rivals, crossover }, signal, results, changed) {
-  const out = new Set();
+async function timeEachSetting(gpu, pipelineOf, { settings, rivals, copies, crossover }, signal, results, changed) {
+  const out = new Set(results.withoutWarps);
+  const isCopy = (point) => copies.some(({ name }) => name === point.name);
 
-  function tell(point) {
-    results.points.push(point);
-    const next = sizes[sizes.indexOf(point.n) + 1];
-    const isTooSlow = point.ms && (point.ms[1] * next) / point.n > MOST_MS;
+  function tell(point, next) {
+    const isTooSlow = point.ms && (point.ms[1] * next) / point.at > MOST_MS;
+    const lacksWarps = point.isRefused && rivals.find(({ name }) => name === point.name).needsWarps; // a driver may choose for each kernel
+    if (lacksWarps) results.withoutWarps.push(point.name);
+    else results.points.push(point);
     if (isTooSlow) results.tooSlow.push(point.name);
     if (isTooSlow || !point.ms) out.add(point.name);
-    changed();
   }
 
-  for (const [k, n] of sizes.entries()) {
-    if (n > MOST_ON_A_PHONE && matchMedia("(pointer: coarse)").matches) break;
-    const running = rivals.filter(({ name }) => !out.has(name)).map(({ name, jobs }) => ({ name, plan: jobs[k] }));
-    if (running.every(({ name }) => name === rivals[0].name)) break; // the copy is not worth timing alone
+  for (const [k, at] of settings.entries()) {
+    const running = rivals.filter(({ name }) => !out.has(name));
+    if (!running.length || (IS_PHONE && running[0].jobs[k].problem.elements > MOST_ON_A_PHONE)) break;
+    const plans = [...copies, ...running].map(({ name, jobs }) => ({ name, plan: jobs[k] }));
     const space = new Workspace(gpu, pipelineOf, results.usesClock);
     try {
-      await timeOneSize(space, running, n, signal, tell);
-      if (crossover && k === 0) results.host = await timeTheHost(space, running.at(-1).plan);
+      const points = await timeOneSetting(space, plans, at, signal);
+      const [best] = points.filter((point) => isCopy(point) && point.ms).sort((a, b) => a.ms[1] - b.ms[1]);
+      results.points.push({ ...best, name: COPY, at });
+      for (const point of points.filter((each) => !isCopy(each))) tell(point, settings[k + 1]);
+      changed();
+      if (crossover && k === 0) results.host = await timeTheHost(space, plans.at(-1).plan);
     } finally {
       space.free();
     }

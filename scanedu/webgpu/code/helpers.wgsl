@@ -6,6 +6,13 @@ fn fault_if(test: bool, number: i32) {
     if test && atomicLoad(&faults[0]) == 0 { atomicStore(&faults[0], (launch.number << 12) | number); }
 }
 
+// The fault of a vector that is out of line. It is raised at the end, so that no branch stands between a thread's loads.
+var<private> stray: i32;
+
+fn note_if_stray(index: i32, number: i32) {
+    stray = select(stray, number, (index & 3) != 0);
+}
+
 // A loop that may be endless asks gives_up once in so many passes.
 const PASSES_A_LOOK = 256;
 

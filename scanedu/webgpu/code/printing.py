@@ -49,6 +49,8 @@ class Printer:
         for history in self.histories.values():
             self._line(f"var {history} = 0;")
         self._block(statements, EVERYONE)
+        if any(access.is_vector for access in self.memories.accesses):
+            self._line("fault_if(stray != 0, stray);")
         for barrier, history in self.histories.items():
             compare = "differs_in_block" if barrier.together >= threads else "differs_in_warp"
             self._line(f"fault_if({compare}({history}), {barrier.fault});")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-INT, FLOAT, BOOL = "i32", "f32", "bool"
+INT, FLOAT, BOOL, VECTOR = "i32", "f32", "bool", "vec4<i32>"
 
 
 class Word(NamedTuple):
@@ -74,6 +74,7 @@ class Access(Statement):
     kind: str  # "load", "store", or the name of an atomic
     follows_barrier: bool = False  # of a load: whether all the block reads one cell, which nobody can have changed
     stored: tuple[int, int] | None = None  # the range of what a store puts there, if that is known
+    is_vector: bool = False  # whether it moves four words
 
 
 @dataclass(eq=False)

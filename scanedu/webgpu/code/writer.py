@@ -35,6 +35,7 @@ class Writer:
     cell_ranges: dict[Hashable, tuple[int, int]]  # what each shared array of one integer is taken to hold
     coordinates: dict[str, Any] = field(default_factory=dict)  # such as "cuda.blockIdx.x"
     statements: list[Statement] = field(default_factory=list)  # of the block in hand
+    all_emitted: list[Statement] = field(default_factory=list)  # those of unfinished or discarded blocks too
     memories: dict[Hashable, Memory] = field(default_factory=dict)
     faults: dict[Fault, int] = field(default_factory=dict)
     remarks: dict[str, None] = field(default_factory=dict)
@@ -50,6 +51,7 @@ writer = current.get
 
 def emit(statement: Statement) -> None:
     writer().statements.append(statement)
+    writer().all_emitted.append(statement)
 
 
 def fresh(kind: str, name: str = "v") -> Word:

@@ -39,6 +39,13 @@ def atomic(name: str, array: Any, index: Any, *operands: Any) -> Number:
     return _update(cell, KINDS[array.dtype.kind][name], *values)
 
 
+def load_word(words: Array, index: Any) -> Number:
+    """An atomic that only reads."""
+    if words.dtype.itemsize != 4:
+        raise Unsupported("WebGPU has no atomics of 64 bits", "Use two words of 32 bits, as chapter 8c does.")
+    return _update(indexed(words, index), "look")
+
+
 def _update(cell: Array, kind: str, *values: Number) -> Number:
     def use(memory: Memory) -> Number:
         if memory.space not in ("global", "shared"):

@@ -19,14 +19,17 @@ from scanedu.typed.reading import Reading
 from scanedu.webgpu.code.statements import TRUE
 from scanedu.webgpu.code.writer import refuse_if, writer
 from scanedu.webgpu.target import Unsupported
+from scanedu.webgpu.translate import intrinsics
 from scanedu.webgpu.translate.expressions import ON_THE_EMULATOR, Expressions, as_read, from_outside, truth
-from scanedu.webgpu.translate.series import Series, fill, item_of, series_of
+from scanedu.webgpu.translate.series import Series, fill, item_of, known, series_of
 from scanedu.webgpu.values import paths
 from scanedu.webgpu.values.arithmetic import binary
 from scanedu.webgpu.values.arrays import Array, indexed
 from scanedu.webgpu.values.casts import negation
 from scanedu.webgpu.values.numbers import Number, constant
 
+MOST_UNROLLED = 64  # passes
+JUMPS = ast.For, ast.While, ast.Break, ast.Continue, ast.Return
 RAISES = "a thread raised an exception there", "The emulator can say which thread, and why."
 
 
@@ -89,8 +92,8 @@ class Function(Expressions):
         return outcome.get(Way.RETURN)
 
     def call_device_function(self, node: ast.Call, function: Any, args: list, named: dict[str, Any]) -> Any:
-        if not hasattr(function, "targetoptions"):
-            raise Unsupported(f"`{function.py_func.__name__}` is an intrinsic, which is written for NVIDIA's compiler")
+        if not hasattr(function, "targetoptions") and (translation := intrinsics.translation_of(function.py_func)):
+            return translation(*args, **named)
         signature = inspect.signature(function.py_func)
         given = signature.bind(*args, **named).arguments
         parameters = signature.parameters.items()
@@ -180,6 +183,11 @@ class Function(Expressions):
 
     def _for(self, node: ast.For, series: Series) -> Outcome:
         """The counter is a variable whose name is the loop itself."""
+        if self._is_worth_unrolling(node, series):
+            for k in range(known(series.count())):
+                self._assign(node.target, series.item_number(constant(k)))
+                self.variables = dict(self._block(node.body, self.variables)[Way.ON])
+            return _by(Way.ON, self.variables)
 
         def one_pass() -> Outcome:
             counter = self.variables[node]
@@ -194,11 +202,21 @@ class Function(Expressions):
         outcome = self._loop(node, lambda: series.goes_on(self.variables[node]), one_pass, **known_of_it)
         return _resumed(outcome, Way.BREAK)
 
+    def _is_worth_unrolling(self, node: ast.For, series: Series) -> bool:
+        """A local array stays in registers only if each index is a constant, and a driver may not unroll a loop."""
+        inside = [each for statement in node.body for each in ast.walk(statement)]
+        values = [self.variables.get(each.id) for each in inside if isinstance(each, ast.Name)]
+        spaces = {memory.space for value in values if isinstance(value, Array) for memory in value.memories}
+        if "local" not in spaces or any(isinstance(each, JUMPS) for each in inside):
+            return False
+        is_fixed = None not in (series.start.value, series.stop.value) and series.step.value
+        return bool(is_fixed) and known(series.count()) <= MOST_UNROLLED
+
     def _pass(self, node: ast.For | ast.While) -> Outcome:
         return _resumed(self._block(node.body, self.variables), Way.CONTINUE)
 
     def _loop(
-        self, node: ast.stmt, holds: Callable[[], Number], one_pass: Callable[[], Outcome], **known: Any
+        self, node: ast.stmt, holds: Callable[[], Number], one_pass: Callable[[], Outcome], **facts: Any
     ) -> Outcome:
         def test(state: Outcome) -> Number:
             self.variables, writer().site = state[Way.ON], Site(self.reading.code, node.lineno)
@@ -208,7 +226,7 @@ class Function(Expressions):
             self.variables = paths.narrowed(state[Way.ON], held.if_true)
             return one_pass()
 
-        outcome, held = paths.repeat(_by(Way.ON, self.variables), test, step, **known)
+        outcome, held = paths.repeat(_by(Way.ON, self.variables), test, step, **facts)
         return outcome | {Way.ON: paths.narrowed(outcome[Way.ON], held.if_false)}
 
 

@@ -17,7 +17,7 @@ from scanedu.typed.numeric import BOOL, FLOAT32, FLOAT64, INT32, INT64
 from scanedu.typed.reading import Program
 from scanedu.webgpu.code.printing import Printer, helpers_for
 from scanedu.webgpu.code.pruning import prune
-from scanedu.webgpu.code.statements import INT, THREAD, Word, accesses_in
+from scanedu.webgpu.code.statements import INT, THREAD, Statement, Word, accesses_in
 from scanedu.webgpu.code.writer import FAULTS, Fault, Writer, current, let, memory_for, refuse_if, writer
 from scanedu.webgpu.launches import MOST_BLOCKS, Form, Scalar, View
 from scanedu.webgpu.target import Target, Unsupported, Warps
@@ -37,6 +37,10 @@ BUILT_INS = {
     "num_workgroups": "grid: vec3u",
 }
 CLEAR_VOTES = "    if thread == 0 { atomicStore(&votes, 0); } workgroupBarrier();"  # wgpu may not have done it
+SPLIT_VECTORS = (
+    "One kernel stores both vectors and single elements to an array. WGSL can't mix those, so its vectors move as four "
+    "words each. To keep them whole, leave the single elements to another launch."
+)
 OF_SUBGROUPS = {"subgroup_invocation_id": "lane: u32", "subgroup_size": "lanes: u32"}
 
 
@@ -68,12 +72,15 @@ def translate(kernel: Any, form: Form, target: Target) -> Shader:
         try:
             with np.errstate(all="ignore"):
                 words = _write(function, form)
-        except Unsupported as error:
+        except Unsupported as error:  # which may be only since some cell has not yet been seen to change
+            _note_stores(own.all_emitted, cell_ranges, gives_up=attempt >= PATIENCE)
+            if cell_ranges != own.cell_ranges:
+                continue
             error.site = error.site or own.site
             raise
         finally:
             current.reset(token)
-        _note_stores(own, cell_ranges, gives_up=attempt >= PATIENCE)
+        _note_stores(own.statements, cell_ranges, gives_up=attempt >= PATIENCE)
         if cell_ranges == own.cell_ranges:
             break
     prune(own.statements)
@@ -84,8 +91,8 @@ def _lines_of_def(function: Any) -> list[int]:
     return [node.lineno for node in functions_at(function.__code__)]
 
 
-def _note_stores(own: Writer, ranges: dict[Hashable, tuple[int, int]], gives_up: bool) -> None:
-    for access in accesses_in(own.statements):
+def _note_stores(statements: list[Statement], ranges: dict[Hashable, tuple[int, int]], gives_up: bool) -> None:
+    for access in accesses_in(statements):
         memory = access.memory
         if access.kind != "load" and is_followed(memory) and memory.dtype is not None:
             before, anything = Range(*ranges.get(memory.key, (0, 0))), range_of(memory.dtype)
@@ -195,8 +202,9 @@ def _printed(own: Writer, words: int, head: Site) -> Shader:
         body,
         "}",
     ]
-    constants = bytes(own.constants) + bytes(-len(own.constants) % 4)
-    return Shader("\n".join(lines), tuple(buffers), tuple(writes), constants, tuple(own.faults), tuple(own.remarks))
+    constants = bytes(own.constants) + bytes(-len(own.constants) % 16)
+    remarks = (*own.remarks, SPLIT_VECTORS) if memories.has_split_vectors else tuple(own.remarks)
+    return Shader("\n".join(lines), tuple(buffers), tuple(writes), constants, tuple(own.faults), remarks)
 
 
 def _check_limits(target: Target, threads: int, shared_bytes: int, buffers: int, depth: int, head: Site) -> None:
