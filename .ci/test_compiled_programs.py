@@ -1,5 +1,6 @@
 """The standalone programs on the emulated CUDA driver: the Python's counted work, and the C++."""
 
+import json
 import os
 import runpy
 import subprocess
@@ -36,3 +37,25 @@ def test_the_cuda_cpp_builds_and_is_right(path):
         ["bash", builder, path], env=os.environ | {"VGPU_ORDER": order}, capture_output=True, text=True
     )
     assert done.returncode == 0 and "The result is right" in done.stdout, done.stderr
+
+
+def test_the_fast_scan_in_cpp_has_no_more_instructions_than_cub(tmp_path):
+    n, root = 2**20, Path(vgpu.__file__).parents[1]
+    quiet = {"VGPU_RESIDENT": "1", "VGPU_ORDER": "forward", "VGPU_LOG": str(tmp_path / "log")}
+    subprocess.run(["bash", root / "cu", FOLDER / "fast_scan.cu", str(n)], env=os.environ | quiet, check=True)
+    *_, launch = (
+        row for row in map(json.loads, (tmp_path / "log").read_text().splitlines()) if row["kind"] == "launch"
+    )
+    cub = json.loads((root / "cub" / "sm_75.json").read_bytes())["scan int32"]
+    assert vgpu.per_element([launch], n)["instructions"] <= cub["instructions"]
+
+
+def test_the_fast_scan_in_python_is_as_lean_as_the_last_step_and_right_in_a_crowd(monkeypatch):
+    n, scan = 2**19 + 3, runpy.run_path(str(FOLDER / "fast_scan.py"))["scan"]
+    x = np.random.default_rng(0).integers(-(2**31), 2**31, n, dtype=np.int32)
+    on_device, out = cuda.to_device(x), cuda.device_array_like(x)
+    work = vgpu.work(lambda: scan(on_device, out), n)
+    assert work["instructions"] <= 13 and work["traffic_bytes"] <= 8.05 and work["local_bytes"] == 0
+    monkeypatch.setenv("VGPU_RESIDENT", "80")
+    scan(on_device, out := cuda.device_array_like(x))
+    assert np.array_equal(out.copy_to_host(), x.cumsum(dtype=np.int32))

@@ -15,12 +15,14 @@ import numpy as np
 import pytest
 from numba import cuda
 
+import scanedu
 from scanedu.devices.gpu import Gpu
-from scanedu.kernels import hillis_steele, tuned
+from scanedu.kernels import copy, hillis_steele, tuned
 from scanedu.timing import timers
 from scanedu.timing.experiments import scans
 from scanedu.timing.experiments.definition import ADD
 from scanedu.timing.experiments.moving import PACK
+from scanedu.timing.rigs import CudaRig
 from scanedu.timing.sweep import COPY, sweep
 from scanedu.timing.tables import notes
 
@@ -30,7 +32,7 @@ def toy_seconds(n, launches=1):
 
 
 def measured(experiment, sizes):
-    return sweep(replace(experiment, timed=sizes, loops={}), True, math.inf, lambda *_: None)
+    return sweep(replace(experiment, timed=sizes, loops={}), CudaRig(), math.inf, lambda *_: None)
 
 
 @pytest.fixture(autouse=True)
@@ -86,3 +88,12 @@ def test_one_command_checks_the_card_and_gives_the_verdict(tmp_path):
     assert np.lib.NumpyVersion(data["versions"]["numpy"]) >= "2.5.0"
     point = data["sweeps"][scans.VERDICT.title]["timings"][COPY][str(2**24)]
     assert point["median"] == pytest.approx(toy_seconds(2**24), rel=0.005)
+
+
+def test_a_readers_rivals_get_the_same_timer():
+    def mine(x, out, threads):
+        copy.copy_elements[x.size // threads, threads](x, out)
+
+    rows = scanedu.compare(mine, lambda n: np.ones(n, np.int32), np.copy, n=2**18, threads=[64, 256]).rows
+    assert [(row["rival"], row["setting"]) for row in rows] == [("mine", 64), (COPY, 64), ("mine", 256), (COPY, 256)]
+    assert [row["median ms"] for row in rows] == pytest.approx([1000 * toy_seconds(2**18)] * 4, rel=0.005)

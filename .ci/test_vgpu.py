@@ -10,12 +10,12 @@ import numpy as np
 import pytest
 import vgpu
 from numba import cuda
-from support import LATEST, kernel_of
+from support import LATEST, kernel_of, launch_on
 
 import scanedu
 from scanedu import ranges
 from scanedu.devices.gpu import Gpu
-from scanedu.kernels import blelloch, blelloch_padded, brent_kung, hillis_steele, integral_tiles, sklansky
+from scanedu.kernels import blelloch, blelloch_padded, brent_kung, hillis_steele, integral_tiles, ladder, sklansky
 from scanedu.primitives.workers.by_kernels import Kernels
 from scanedu.primitives.workers.integral_table import fill_table_by_axes
 from scanedu.timing.experiments import models
@@ -81,9 +81,25 @@ def test_a_deterministic_scan_moves_no_more():
     assert work["traffic_bytes"] <= 8.08
 
 
+def test_the_best_step_without_warps():
+    x, add = cuda.to_device(np.ones(N, np.int32)), monoid("add", np.int32)
+    scan = partial(ladder.VECTORS.scan, Gpu(), x, cuda.device_array_like(x), add)
+    work, tile = vgpu.work(scan, N), ladder.VECTORS.threads * ladder.VECTORS.items
+    assert work["traffic_bytes"] <= 8.05 and work["instructions"] <= 13 and work["shared_passes"] <= 2
+    assert work["local_bytes"] == 0 and tile >= 3000
+
+
 def under(monkeypatch, **schedule):
     for name, value in schedule.items():
         monkeypatch.setenv(f"VGPU_{name.upper()}", str(value))
+
+
+@pytest.mark.parametrize("step", [ladder.VECTORS, ladder.WARP_LOOKS], ids=["one thread", "one warp"])
+@pytest.mark.parametrize(("resident", "order"), [(1, "reverse"), (80, "shuffle")])
+def test_the_last_steps_under_any_schedule(monkeypatch, step, resident, order):
+    under(monkeypatch, resident=resident, order=order)
+    x = np.random.default_rng(0).integers(-(2**31), 2**31, 400_003, dtype=np.int32)
+    assert np.array_equal(launch_on("gpu", step.scan, x, monoid("add", np.int32)), x.cumsum(dtype=np.int32))
 
 
 def test_a_deterministic_scan_has_the_same_bits_under_any_schedule(monkeypatch):

@@ -14,6 +14,7 @@ from scanedu.primitives.sorting import sort
 from scanedu.primitives.traced import trace_scan
 from scanedu.profiler.drawing import profile
 from scanedu.timing.cis565 import repeat_cis_565
+from scanedu.timing.comparing import compare
 from scanedu.timing.counts import (
     bytes_moved,
     cost_of,
@@ -33,8 +34,11 @@ from scanedu.timing.experiments.segments import TREES, UNEVEN
 from scanedu.timing.experiments.sorting import SORT
 from scanedu.timing.published import SINGLE_PASS
 from scanedu.timing.report import time_experiment, time_scans
+from scanedu.timing.roofline import show_roofline
 from scanedu.timing.timers import call_seconds, gpu_seconds, hold
+from scanedu.timing.worklog import profile_step
 from scanedu.widgets.box import drag_a_box
+from scanedu.widgets.changes import show_change
 from scanedu.widgets.explore import explore
 from scanedu.widgets.focus import only_block
 from scanedu.widgets.labels import relabel

@@ -5,7 +5,7 @@ import { download } from "./built/dom.js";
 import { notebookOf, readNotebook } from "./notebook.js";
 import { noteDownload, reminder } from "./reminder.js";
 import { isSaved, load, save } from "./storage.js";
-import { answerKey, asideOf, keepAside, keepVerdict, latestPass, quizKey, verdictOn, verdictsOf } from "./work.js";
+import { answerKey, asideOf, bestOf, keepAside, keepIfBest, keepVerdict, latestPass, quizKey, verdictOn, verdictsOf } from "./work.js";
 
 export const EXERCISES = book.chapters.flatMap((chapter) => chapter.exercises);
 export const WORK = "work"; // the key of its downloads
@@ -43,7 +43,7 @@ const listed = (answers, quizzes) =>
 export async function downloadWork() {
   if (!hasWork()) return "There is no answer to download yet.";
   const answers = answersToSave();
-  const historyOf = (name) => ({ verdicts: verdictsOf(name), aside: asideOf(answerKey(name)) });
+  const historyOf = (name) => ({ verdicts: verdictsOf(name), aside: asideOf(answerKey(name)), best: bestOf(name) });
   const exercises = Object.fromEntries([...answers.keys()].map((name) => [name, historyOf(name)]));
   const quizzes = ownQuizzes();
   try {
@@ -77,6 +77,7 @@ function takeAnswer(name, text, history, own) {
   const versions = [own, ...asideOf(key), history?.aside].flat();
   keepAside(key, versions.filter((each) => typeof each === "string" && each !== text));
   save(key, text);
+  keepIfBest(name, history?.best);
   for (const verdict of [history?.verdicts].flat().reverse()) {
     const isWhole = typeof verdict?.source === "string" && ["passed", "failed"].includes(verdict.status);
     if (isWhole && !verdictOn(name, verdict.source)) keepVerdict(name, verdict);

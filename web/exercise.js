@@ -4,6 +4,7 @@ import { hasWorkOn, workReminder } from "./backup.js";
 import { html } from "./built/dom.js";
 import { CHECK_SECONDS } from "./python.js";
 import { load, save } from "./storage.js";
+import { drawBest, offerTiming } from "./timing.js";
 import { drawProfile } from "./verdict.js";
 import { answerKey, keepVerdict, latestPass, latestVerdict, verdictOn } from "./work.js";
 import { Workbench } from "./workbench.js";
@@ -30,8 +31,13 @@ export async function setUp(element) {
     passedText: () => latestPass(name)?.source,
     onVerdict: (verdict) => keep(name, verdict),
     onRestore: () => showKept(),
-    below: offerProfile,
+    below: (verdict) => html("div", {}, offerTimes(verdict), offerProfile(verdict)),
   });
+
+  function offerTimes({ status, source }) {
+    const bringBack = (text) => bench.restore(text);
+    return status === "passed" && "timed" in element.dataset ? offerTiming(name, source, bringBack) : drawBest(name, source, bringBack);
+  }
 
   // A stored verdict has no profile, so the answer is checked again for one.
   function offerProfile(verdict) {

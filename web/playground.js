@@ -1,21 +1,18 @@
 // Runs a whole program: the page's own, or one from a link, which is shown and not run until the reader asks.
 
 import { download, html } from "./built/dom.js";
-import { findAdapter } from "./built/gpu.js";
+import { whyNoGpu } from "./gpu.js";
 import { hasProgram, linkTo, packedIn, programIn, scheduleIn } from "./links.js";
 import { noteDownload, reminder } from "./reminder.js";
 import { load } from "./storage.js";
 import { makeTabs } from "./tabs.js";
-import { drawProfile } from "./verdict.js";
+import { drawProfile, drawTimes } from "./verdict.js";
 import { asideOf } from "./work.js";
 import { Workbench } from "./workbench.js";
 
 const HEADINGS = { passed: "Finished.", failed: "Something is wrong." };
 const FROM_A_LINK = "This program came with the link. Read it before you run it. Reset undoes your changes to it. ";
 const DAMAGED = "The link's program is damaged or cut short. Ask for the link again.";
-const NO_WAITING =
-  "This browser can't let Python wait for the GPU, which takes JavaScript Promise Integration. Use Chrome or Edge from " +
-  "version 137, Firefox from 153 or Safari from 27. Or download the program, and use python -m scanedu run.";
 
 // Each link's program has a draft of its own, so opening a link never replaces the reader's work.
 async function chooseProgram(usual) {
@@ -43,14 +40,13 @@ function followTheAddress() {
   });
 }
 
-// What can be told at once is said before Python is fetched.
 async function runOnGpu(bench) {
-  try {
-    await findAdapter();
-  } catch (error) {
-    return bench.say(error.message);
-  }
-  return WebAssembly.Suspending ? bench.go({ onGpu: true }) : bench.say(NO_WAITING);
+  const reason = await whyNoGpu();
+  return reason ? bench.say(reason) : bench.go({ onGpu: true });
+}
+
+async function drawBelow({ profile, times }) {
+  return profile ? drawProfile(profile) : html("div", {}, await Promise.all(times.map(drawTimes)));
 }
 
 function addTools(bench, schedule, saveFile) {
@@ -95,7 +91,7 @@ export async function setUp(element) {
     onStart: () => output.replaceChildren(),
     onPrint: (text) => output.append(text),
     onVerdict: (verdict) => tabs.heard(verdict),
-    below: (verdict) => verdict.profile && drawProfile(verdict.profile),
+    below: drawBelow,
   });
   const tabs = makeTabs(bench, output);
   bench.result.before(tabs.element);

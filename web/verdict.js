@@ -34,3 +34,8 @@ export async function drawProfile(scene) {
   await import("./built/profile.js");
   return html("scanedu-profile", { "data-scene": scene });
 }
+
+export async function drawTimes(scene) {
+  await import("./built/times.js");
+  return html("scanedu-times", { "data-scene": JSON.stringify(scene) });
+}

@@ -8,6 +8,7 @@ export const answerKey = (name) => `answer:${name}`; // the text in the editor
 export const downloadKey = (key) => `downloaded:${key}`; // when that was last saved as a file
 export const quizKey = (chapter) => `quiz:${chapter.page}`; // {total, answers: {question: {values, right}}}
 export const asideKey = (key) => `aside:${key}`; // the texts that a button or a loaded file has replaced
+const bestKey = (name) => `best:${name}`; // {share, elements, device, source}, of the fastest answer
 const verdictKey = (name) => `verdict:${name}`; // the latest verdict, with the text that it judged
 const passKey = (name) => `pass:${name}`; // the latest that passed, once another has taken its place
 
@@ -39,6 +40,16 @@ export function keepVerdict(name, verdict) {
   const pass = latestPass(name);
   save(passKey(name), verdict.status === "passed" || pass?.source === verdict.source ? null : (pass ?? null));
   save(verdictKey(name), kept);
+}
+
+export const bestOf = (name) => load(bestKey(name));
+
+// A short input may lie in the cache, so a share that was timed on a longer one always takes its place.
+export function keepIfBest(name, found) {
+  const isWhole = found?.share > 0 && found.elements > 0 && typeof found.source === "string";
+  const best = bestOf(name);
+  const isBetter = () => found.elements > best.elements || (found.elements === best.elements && found.share > best.share);
+  if (isWhole && (!best || isBetter())) save(bestKey(name), found);
 }
 
 // "passed", "failed", "edited" if no verdict is about the present text, or "not started".

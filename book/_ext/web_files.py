@@ -9,6 +9,7 @@ from scanedu.display.elements import definition, read
 from scanedu.exercises.definition import DEFINED
 from scanedu.exercises.handout.starters import starter, task_text
 from scanedu.profiler import drawing
+from scanedu.timing import comparison
 from scanedu.widgets.player import animation
 from sphinx.util import logging
 
@@ -56,6 +57,7 @@ def write_files(app: Any) -> None:
         "gpu.js": f"{read('webgpu/adapter.js')}\n{read('webgpu/page.js')}\nexport {{ PageAdapter, findAdapter }};",
         "player.js": definition(animation.PLAYER, animation.FILES),
         "profile.js": definition(drawing.TAG, drawing.FILES),
+        "times.js": definition(comparison.TAG, comparison.FILES),
         "verdict.css": read("exercises/verdict.css"),
         "homework.json": json.dumps(downloads.homework_parts(wheel)),
     }

@@ -37,7 +37,8 @@ def _exercise(task: Exercise, heading: str) -> str:
     hints = ""
     for number, hint in reversed(list(enumerate(task.hints, 1))):  # each lies inside the one before
         hints = f"<details><summary>Hint {number} of {len(task.hints)}</summary>\n\n{hint}\n\n{hints}</details>\n\n"
-    opening = f'<div data-exercise="{task.name}" data-title="{html.escape(title)}" id="exercise-{task.name}">'
+    marks = f'data-exercise="{task.name}" data-title="{html.escape(title)}"' + (" data-timed" if task.scans else "")
+    opening = f'<div {marks} id="exercise-{task.name}">'
     answer = f"<details><summary>Show the solution</summary>\n\n{_code(solution(task))}\n\n</details>"
     return "\n\n".join([heading, opening, text, printed(starter(task)), hints, answer, "</div>"])
 

@@ -1,8 +1,9 @@
-"""Checks the text of an exercise's editor."""
+"""Checks the text of an exercise's editor, and times one that has passed."""
 
 import io
 from contextlib import redirect_stdout
 from dataclasses import replace
+from typing import Any
 
 from scanedu.browser.integers import BUILTINS
 from scanedu.emulator.launching import emulated
@@ -10,13 +11,17 @@ from scanedu.exercises import check
 from scanedu.exercises.definition import find
 from scanedu.exercises.exam.attempts import shortened
 from scanedu.exercises.handout import cells
+from scanedu.exercises.kinds.base import Exercise
+from scanedu.exercises.kinds.stage import SpeedStage
 from scanedu.exercises.text import Text
 from scanedu.exercises.verdicts import Printout, Verdict
+from scanedu.phrases import named
+from scanedu.webgpu.adapters import Adapter
 
 
-def judge(name: str, source: str) -> Verdict:
-    """The text may also try its answer out. What comes of that is shown, and makes no difference to the verdict."""
-    task, text, mishap = find(name), Text(source), None
+def _run(task: Exercise, source: str) -> tuple[dict[str, Any], str, Verdict | None]:
+    """The names that the text defines, what it prints, and any mishap."""
+    text, mishap = Text(source), None
     names = {"__name__": "__main__", "__builtins__": BUILTINS} | cells.given_names(task)
     with redirect_stdout(io.StringIO()) as printed, emulated():
         try:
@@ -24,7 +29,13 @@ def judge(name: str, source: str) -> Verdict:
         except (Exception, SystemExit) as error:  # whatever the reader's code raises
             mishap = text.blame(error)
             text.run_definitions(names)
+    return names, printed.getvalue(), mishap
 
+
+def judge(name: str, source: str) -> Verdict:
+    """The text may also try its answer out. What comes of that is shown, and makes no difference to the verdict."""
+    task = find(name)
+    names, printed, mishap = _run(task, source)
     wanted = task.function.__name__
     if wanted not in names:
         unnamed = f"The checker looks for a function called `{wanted}`. Give yours that name."
@@ -33,6 +44,25 @@ def judge(name: str, source: str) -> Verdict:
     if mishap is not None:
         remark = f"Apart from the answer, your own lines stop early. {mishap.sentences[0]}"
         verdict = replace(verdict, sentences=[*verdict.sentences, remark])
-    if printed.getvalue():
-        verdict = replace(verdict, printout=Printout("Your own lines printed this:", shortened(printed.getvalue())))
+    if printed:
+        verdict = replace(verdict, printout=Printout("Your own lines printed this:", shortened(printed)))
     return verdict
+
+
+def time_on(adapter: Adapter, name: str, source: str) -> dict[str, Any]:
+    """For web/timing.js: a scene, some sentences, and the row that the reader's best is kept from."""
+    from scanedu.exercises.exam import timed  # only now, so that a check does not wait for them
+    from scanedu.timing.rigs import WebGpuRig
+    from scanedu.webgpu.device import WebGpu
+
+    task = find(name)
+    names, _, _ = _run(task, source)
+    remarks: list[str] = []
+    try:
+        times = timed.time_answer(task, names[task.function.__name__], WebGpuRig(WebGpu(adapter, remarks.append)))
+    except Exception as error:  # whatever the reader's code raises at such sizes
+        return {"sentences": [f"It could not be timed. {named(error)}"]}
+    if not timed.share_of_the_copy(times):
+        return {"sentences": times.sweep.notes}
+    is_kept = isinstance(task, SpeedStage) and not adapter.facts.is_software
+    return {"sentences": remarks, "scene": times.scene(), "row": timed.share_of_the_copy(times) if is_kept else None}

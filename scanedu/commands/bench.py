@@ -36,7 +36,7 @@ def _parts(options: Namespace, rig: Rig | None) -> list[bench.Part]:
             raise ValueError(f"Tile shapes can only be timed on a GPU, through CUDA. {why_no_gpu()}")
         capability = Gpu().capability
         return [(tuning.tiles(capability), 1), (partial(tuning.waits, capability), 1)]
-    parts = [bench.PARTS[name] for name in dict.fromkeys(options.only or bench.PARTS)]
+    parts: list[bench.Part] = [bench.PARTS[name] for name in dict.fromkeys(options.only or bench.PARTS)]
     if isinstance(rig, WebGpuRig) and not (parts := bench.portable_parts(parts)):
         raise ValueError("None of those parts runs through WebGPU. Leave out --only.")
     return parts

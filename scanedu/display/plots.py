@@ -2,7 +2,8 @@
 
 import base64
 import io
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from itertools import cycle
 from typing import Any
 
@@ -31,13 +32,18 @@ def plot(
     curves: Mapping[str, Curve], title: str, unit: str, limit: str = "", log: bool = False, axis: str = "elements, n"
 ) -> Shown:
     """The curve named by `limit` is drawn as a plain dashed line."""
+    ends = "; ".join(f"{name}: {np.median(curve[max(curve)]):.3g}" for name, curve in curves.items())
+    description = f"Plot: {title}. At the right end, in {unit}: {ends}."
+    return picture(partial(_figure, curves, title, unit, limit, log, axis), description)
+
+
+def picture(make_figure: Callable[[], Any], description: str) -> Shown:
+    """A figure of Matplotlib's, in the book's colours."""
     from matplotlib import rc_context
 
     image = io.StringIO()
     with rc_context(SETTINGS):
-        _figure(curves, title, unit, limit, log, axis).savefig(image, format="svg", metadata={"Date": None})
-    ends = "; ".join(f"{name}: {np.median(curve[max(curve)]):.3g}" for name, curve in curves.items())
-    description = f"Plot: {title}. At the right end, in {unit}: {ends}."
+        make_figure().savefig(image, format="svg", metadata={"Date": None})
     source = "data:image/svg+xml;base64," + base64.b64encode(_for_both_themes(image.getvalue()).encode()).decode()
     return node("img", src=source, alt=description, style="max-width: 100%", in_words=description)
 

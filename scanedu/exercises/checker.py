@@ -12,20 +12,32 @@ from scanedu.exercises.exam import scoring
 from scanedu.exercises.exam.attempts import Raised
 from scanedu.exercises.exam.examination import Examination, Failed, Refused, kernels_of
 from scanedu.exercises.exam.of_hosts import HostExamination
+from scanedu.exercises.exam.of_speed import SpeedExamination
 from scanedu.exercises.feedback.explanation import explain
 from scanedu.exercises.feedback.reading import Reading
 from scanedu.exercises.handout.starters import starter
 from scanedu.exercises.kinds.base import Exercise
 from scanedu.exercises.kinds.host import HostExercise
+from scanedu.exercises.kinds.stage import SpeedStage, Stage
 from scanedu.exercises.rules import budget
 from scanedu.exercises.samples import Trial
 from scanedu.exercises.verdicts import Printout, Verdict
 
 NOT_COMPILED = "With no GPU it was not compiled, so Numba has not checked its types."
+NOTHING_FOUND = (
+    "The profile finds nothing large to save. What is left may be words that move twice, or what counts can't see: "
+    "try larger tiles, vectors, and a single pass."
+)
 SEE_THE_PROFILE = "This is still the slow kernel. Open its profile, below, to see why."
 PRINTS = (
     "It was not compiled or timed, since on a GPU it would print thousands of lines. Take out the `print` for that."
 )
+
+EXAMINATIONS: dict[type, type[Examination]] = {
+    HostExercise: HostExamination,
+    Stage: HostExamination,
+    SpeedStage: SpeedExamination,
+}
 
 listeners: list[Callable[[str, Verdict], None]] = []  # told of every verdict, for marking
 
@@ -65,7 +77,7 @@ def _verdict(task: Exercise, answer: Any) -> Verdict:
         return Verdict("failed", [f"Pass {wanted} to `check`, not {answer!r}."])
     given = starter(task) if task.has_starter else ""
     reading = Reading(getattr(answer, "py_func", answer), given, task.has_kernels_beside_it)
-    exam = HostExamination(task, answer) if isinstance(task, HostExercise) else Examination(task, answer)
+    exam = EXAMINATIONS.get(type(task), Examination)(task, answer)
     try:
         verdict = _judge(exam, answer, reading)
     except Refused as refused:
@@ -101,25 +113,54 @@ def _judge(exam: Examination, answer: Any, reading: Reading) -> Verdict:
     except Failed as failed:
         return explain(task, exam.run, reading, failed.failure)
 
-    sentences, printout = [_summary(exam), *score], _printout(exam)
-    if why_no_gpu() or printout:
+    sentences, printout = [_summary(exam), *score, *_next_finding(exam)], _printout(exam)
+    if printout or (why_no_gpu() and not isinstance(task, SpeedStage)):
         return Verdict("passed", [*sentences, NOT_COMPILED if why_no_gpu() else PRINTS], printout=printout)
     try:
-        afresh = kernels_of(task, answer)  # the emulator's one may have kept scratch space, which is not on the GPU
-        on_gpu = task.run_on_gpu(afresh(exam.usual.trial))
-        return Verdict("passed", [*sentences, scoring.race_on_gpu(answer) if task.is_scored else on_gpu])
+        return _on_a_gpu(exam, answer, sentences)
     except (TypeError, ValueError) as error:
         raise Refused(f"It passes on the emulator, but not on the GPU. {error}") from None
 
 
+def _on_a_gpu(exam: Examination, answer: Any, sentences: list[str]) -> Verdict:
+    """A stage of any length is timed at full size, and the last one through WebGPU too."""
+    task = exam.task
+    if not why_no_gpu():
+        afresh = kernels_of(task, answer)  # the emulator's one may have kept scratch space, which is not on the GPU
+        sentences = [*sentences, task.run_on_gpu(afresh(exam.usual.trial))]
+    if not (isinstance(task, Stage) and task.any_length):
+        return Verdict("passed", sentences)
+
+    from scanedu.exercises.exam import timed  # only now, so that a check with no GPU does not wait for it
+    from scanedu.timing.rigs import best_rig
+
+    rig, _ = best_rig()
+    if not rig:
+        return Verdict("passed", [*sentences, NOT_COMPILED])
+    times = timed.time_answer(task, answer, rig)
+    if times.sweep.wrong:
+        raise ValueError(" ".join(times.sweep.notes))
+    return Verdict("passed", [*sentences, *timed.in_words(task, times)], times=times)
+
+
+def _next_finding(exam: Examination) -> list[str]:
+    if not isinstance(exam.task, SpeedStage) or not exam.profile:
+        return []
+    return [f"To try next: {finding}" for finding in exam.profile.findings[:1]] or [NOTHING_FOUND]
+
+
 def _summary(exam: Examination) -> str:
-    operators = "any associative operator" if exam.task.takes_operator else "the definition"
+    is_general = exam.task.takes_operator and not isinstance(exam.task, SpeedStage)
     longest = max(trial.n for trial in exam.passed)
-    spent = budget.measure(exam.usual.run)
-    return (
-        f"It agrees with {operators} on {len(exam.passed)} inputs, up to n = {longest:,}, with no hazard. "
-        f"For n = {exam.usual.trial.n} it takes {budget.in_words({name: spent[name] for name in exam.task.budget})}."
+    agrees = (
+        f"It agrees with {'any associative operator' if is_general else 'the definition'} on {len(exam.passed)} "
+        f"inputs, up to n = {longest:,}, with no hazard."
     )
+    if not exam.task.budget:
+        return agrees
+    spent = budget.measure(exam.usual.run)
+    limited = budget.in_words({name: spent[name] for name in exam.task.budget})
+    return f"{agrees} For n = {exam.usual.trial.n} it takes {limited}."
 
 
 def _printout(exam: Examination) -> Printout | None:

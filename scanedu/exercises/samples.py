@@ -52,6 +52,7 @@ class Trial:
     dtype: type = np.int64  # likewise
     circumstance: str = ""  # what is unusual in it, to go after "with"
     advice: str = ""  # for an answer that fails it, after passing the usual ones
+    is_profiled: bool = False  # as the usual one always is
 
 
 class Sample:

@@ -2,12 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from scanedu.display.elements import style_sheet
 from scanedu.display.shown import NOTHING, Shown, folded, node, paragraph, with_code
 from scanedu.emulator.profile.kernels import Profile
 from scanedu.profiler.drawing import Drawing
 from scanedu.widgets.player.animation import Player
+
+if TYPE_CHECKING:
+    from scanedu.timing.comparison import Comparison
 
 _SIGNS = {"passed": "✓", "failed": "✗", "not started": "○"}
 
@@ -36,6 +40,7 @@ class Verdict:
     printout: Printout | None = None
     lines: Sequence[int] = ()  # of the answer, that hold the cause
     profile: Profile | None = None  # of an answer whose results are right
+    times: "Comparison | None" = None  # of a stage of the capstone, if there is a GPU
 
     def __bool__(self) -> bool:
         return self.status == "passed"
@@ -43,7 +48,8 @@ class Verdict:
     def __repr__(self) -> str:
         rows = [f"  {name:>10}: {' '.join(text for text, _ in row)}" for name, row in self.rows.items()]
         printed = [self.printout.label, self.printout.text] if self.printout else []
-        return "\n".join([f"{self.status.capitalize()}. {self.sentences[0]}", *self.sentences[1:], *rows, *printed])
+        first, times = f"{self.status.capitalize()}. {self.sentences[0]}", [repr(self.times)] if self.times else []
+        return "\n".join([first, *self.sentences[1:], *rows, *printed, *times])
 
     def _repr_html_(self) -> str:
         hints = NOTHING
@@ -52,7 +58,8 @@ class Verdict:
         heading = node("b", f"{_SIGNS[self.status]} {self.status.capitalize()}.")
         box = node("div", self.body(heading, " "), hints, class_=f"scanedu-verdict {self.status.replace(' ', '-')}")
         profile = folded("Profile", Drawing(self.profile).shown()) if self.profile else NOTHING
-        return (style_sheet("exercises/verdict.css") + box + profile).markup + (
+        times = self.times.shown() if self.times else NOTHING
+        return (style_sheet("exercises/verdict.css") + box + times + profile).markup + (
             self.player._repr_html_() if self.player else ""
         )
 

@@ -17,7 +17,7 @@ from scanedu.emulator.host.device_arrays import DeviceArray
 from scanedu.emulator.host.elsewhere import elsewhere
 from scanedu.emulator.host.tally import is_emulating
 from scanedu.emulator.launching import emulated
-from scanedu.timing.comparison import Comparison
+from scanedu.timing.comparison import Comparison, gathered
 from scanedu.timing.experiments.definition import SIZE_AXIS, Case, Experiment, Job, Wrong
 from scanedu.timing.report import check_seconds
 from scanedu.timing.rigs import Rig, WebGpuRig, best_rig
@@ -29,8 +29,6 @@ USUAL_SIZE = 2**24  # when another setting is swept
 MOST_EMULATED = 5_000  # elements
 ROUNDING = 1e-4  # of the largest result so far, by which a float may be out
 ON_THE_EMULATOR = "For times, press Run on this GPU in the playground, or call scanedu.use_device() first."
-
-listeners: list[Callable[[Comparison], None]] = []  # the playground draws each, as a notebook would
 
 
 def compare(
@@ -54,7 +52,7 @@ def compare(
         reference: Given those arrays, returns the right result, as ``np.cumsum`` does. It gets floats as ``float64``.
             Integers must be equal, and a float may be out by a ten-thousandth of the largest result up to it.
         n: A length, or a list of them. By default it grows from 2^12 to 2^25, as far as the seconds allow.
-        dtype: The type of ``out``. By default it is the first input's, unless only one of that and the result is a float.
+        dtype: The type of ``out``. By default it is the first input's, or else 32 bits of the result's kind.
         seconds: About how long to spend, apart from compiling.
         **settings: Passed on to each rival. Give one of them a list of whole numbers, to sweep that in place of ``n``.
 
@@ -82,8 +80,7 @@ def compare(
     experiment = Experiment(title, jobs, {}, axis, values, grows=n is None and swept == "n", is_readers=True)
     result = timed(experiment, rig, seconds) if rig else _checked(experiment, case(values[0], MOST_EMULATED), reason)
     comparison = Comparison(result)
-    for listener in listeners:
-        listener(comparison)
+    gathered.get([]).append(comparison)
     return comparison
 
 

@@ -2,6 +2,9 @@
 
 import csv
 import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -18,6 +21,18 @@ from scanedu.timing.tables import KINDS, Kind, ms, notes
 TAG = "scanedu-times"
 FILES = [f"timing/in_page/{name}" for name in ("chart.js", "report.js", "times.js", "panel.css")]
 NO_REAL_GPU = "These times say nothing about a GPU."
+
+gathered: ContextVar[list["Comparison"]] = ContextVar("gathered")
+
+
+@contextmanager
+def gathering_comparisons() -> Iterator[list["Comparison"]]:
+    """All that `compare` makes meanwhile. The playground draws them, as a notebook would."""
+    token = gathered.set([])
+    try:
+        yield gathered.get()
+    finally:
+        gathered.reset(token)
 
 
 @dataclass(frozen=True, repr=False)

@@ -14,6 +14,7 @@ from scanedu.devices.choice import named_device, why_no_gpu
 from scanedu.devices.gpu import Gpu
 from scanedu.timing.copies import COPIES, COPY
 from scanedu.timing.timers import call_seconds, cpu_seconds, gpu_seconds
+from scanedu.webgpu.target import Warps
 
 if TYPE_CHECKING:
     from scanedu.webgpu.device import WebGpu
@@ -32,7 +33,7 @@ def device_copy(_: Memory, x: Array, out: Array) -> None:
 
 
 class CudaRig:
-    most_elements = math.inf
+    most_elements, has_warps = math.inf, True
 
     def __init__(self) -> None:
         self.card, self.copies = Gpu().card, {COPY: device_copy}
@@ -60,6 +61,7 @@ class WebGpuRig:
     def __init__(self, gpu: "WebGpu") -> None:
         self.gpu, self.card, self.copies = gpu, gpu.adapter.facts.name + THROUGH_WEBGPU, COPIES
         self.most_elements = MOST_ON_A_PHONE if gpu.adapter.facts.is_phone else math.inf
+        self.has_warps = gpu.target.warps is Warps.SUBGROUPS
         probe = self.device()
         clear = partial(probe.clear, probe.empty(1024, np.int32))
         self.has_clock = not all(self._batch(clear, 1)[1] for _ in range(3))

@@ -40,6 +40,7 @@ def save(results: Results, path: Path) -> None:
     data = asdict(results)
     del data["version"]
     for sweep in data["sweeps"].values():
+        del sweep["wrong"]
         for times in sweep["timings"].values():
             times.update({at: _flattened(**point) for at, point in times.items()})
     draft = path.with_name(f"{path.name}.part")

@@ -60,7 +60,8 @@ def _portable_verdict(results: Results) -> str:
         if (copy := times.pop(COPY, None)) and times:
             name = min(times, key=lambda name: times[name].median)
             opening = "Verdict: " if results.hardware else "Verdict, on a software adapter: "
-            return f"{opening}on {n:,} elements, step {name} has {copy.median / times[name].median:.1%} of the copy's speed."
+            share = copy.median / times[name].median
+            return f"{opening}on {n:,} elements, step {name} has {share:.1%} of the copy's speed."
     return f"No verdict: it takes a GPU time of the last steps on {scans.LARGE:,} elements or more."
 
 

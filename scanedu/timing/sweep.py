@@ -42,6 +42,7 @@ class Sweep:
     compiles: dict[str, float] = field(default_factory=dict)  # seconds that each first call took
     notes: list[str] = field(default_factory=list)  # on what is missing, and why
     waiting: list[str] = field(default_factory=list)  # the rivals that wait for the GPU
+    wrong: list[str] = field(default_factory=list)  # a reader's rivals that were, at some setting. No file has any
 
     def gpu_times(self, at: int) -> dict[str, Timing]:
         """Of the rivals that have one at that setting."""
@@ -94,7 +95,7 @@ class _Turn:
     def __init__(self, experiment: Experiment, rig: Rig | None, setting: int, result: Sweep) -> None:
         self.experiment, self.rig, self.setting, self.result = experiment, rig, setting, result
         self.cpu, self.gpu = Host(), rig.device() if rig else Host()  # each keeps its scratch space from run to run
-        self.copies = rig.copies.keys() if rig else set()
+        self.copies = list(rig.copies) if rig else []
         self.case_of = cache(lambda make: make(setting))
         self.placed: dict[tuple, tuple[list, float]] = {}  # rivals often share their arrays
         self.facts: dict[str, tuple[int, int, float]] = {}
@@ -125,6 +126,7 @@ class _Turn:
                 cause = f"{name} failed ({first_complaint(error)})."
             elif self.experiment.is_readers and isinstance(error, Wrong):
                 cause = f"{error} So it has no time."
+                self.result.wrong.append(name)
             else:
                 raise
         self.result.notes.append(f"At {self.setting:,}, {cause}")

@@ -39,6 +39,7 @@ class Source:
 
     text: str
     keys: tuple[str, ...] = ()  # of its functions
+    language: str = "python"
 
     def __repr__(self) -> str:
         return self.text
@@ -46,7 +47,7 @@ class Source:
     def _repr_markdown_(self) -> str:
         fence = "`" * (3 + self.text.count("`"))
         mark = f"\n\n<!-- shown: {' '.join(self.keys)} -->" if in_built_page() else ""  # becomes "Edit and run"
-        return f"{fence}python\n{self.text}\n{fence}{mark}"
+        return f"{fence}{self.language}\n{self.text}\n{fence}{mark}"
 
 
 def key_of(code: CodeType) -> str:

@@ -46,7 +46,7 @@ def program(name):
 def test_it_stands_alone_has_no_hazard_and_stops_at_a_wrong_result(name, capsys, monkeypatch):
     tree = ast.parse((FOLDER / f"{name}.py").read_text(encoding="utf-8"))
     imports = [ast.unparse(node) for node in ast.walk(tree) if isinstance(node, ast.Import | ast.ImportFrom)]
-    assert imports == ["import numpy as np", "from numba import cuda"]
+    assert {line.split()[1].split(".")[0] for line in imports} <= {"numpy", "numba", "llvmlite", "typing"}
     with record() as run:
         program(name)["main"]()
     assert not run.hazards and "The result is right" in capsys.readouterr().out

@@ -2,6 +2,7 @@
 
 import pytest
 from answers import changed, run_cell
+from support import ROOT
 
 from scanedu.exercises.definition import find
 
@@ -107,11 +108,29 @@ def test_a_stage_that_keeps_its_scratch_space_is_right_on_the_gpu_too():
     assert "It is right on" in repr(changed("single_pass", *changes))
 
 
-def test_a_stage_is_scored_beside_the_books_scans():
-    sentences = changed("single_pass").sentences
+def test_each_stage_scores_better_than_the_one_before():
+    said = [changed(name).sentences[1] for name in ("any_length", "single_pass", "looking_back")]
+    scores = [int(sentence.split()[3].replace(",", "")) for sentence in said]
     tiles = 512 // 32
-    assert f"Yours: {2 * 512 + tiles + tiles - 1:,} words" in sentences[2]
-    assert "tuned kernel: 1,024 words" in sentences[5]
+    assert scores == sorted(scores, reverse=True)
+    assert f"{2 * 512 + tiles + tiles - 1:,} words" in said[1] and f"{tiles} waits in a row" in said[1]
+    assert "2 waits in a row" in said[2]
+
+
+@pytest.mark.sweep
+def test_the_last_stage_takes_the_program_of_13b_and_finds_a_fault_in_its_fallback():
+    program = (ROOT / "book" / "programs" / "fast_scan.py").read_text(encoding="utf-8").partition("def main")[0]
+    source = f"{program}def make_full_speed(op, identity, threads):\n    return scan"
+    assert run_cell(find("full_speed"), source)
+    assert not run_cell(find("full_speed"), source.replace("before = int32(before + late_total)", "pass"))
+
+
+def test_the_last_stage_gives_the_profiles_finding_and_refuses_the_hosts_work():
+    blocked = "i = strip * strip_size + 32 * row + cuda.laneid\n            total"
+    verdict = changed("full_speed", blocked, blocked.replace("32 * row + cuda.laneid", "rows * cuda.laneid + row"))
+    assert verdict and "To try next: Uncoalesced access" in repr(verdict)
+    on_the_host = "return lambda x, out: out.copy_to_device(x.copy_to_host().cumsum(dtype=np.int32))"
+    assert "to the host" in repr(run_cell(find("full_speed"), f"def make_full_speed(*_):\n    {on_the_host}"))
 
 
 def test_dots_in_a_kernel_beside_the_host_function_are_found():

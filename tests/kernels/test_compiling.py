@@ -32,13 +32,17 @@ from scanedu.kernels import (
     onesweep,
     pack,
     radix_digits,
+    selective,
     thread_per_segment,
     tuned,
 )
+from scanedu.kernels.ladder import packing
 from scanedu.operators import monoid
-from scanedu.timing import timers
+from scanedu.timing import copies, timers
 from scanedu.timing.checks import run_checks
-from scanedu.timing.experiments import models
+from scanedu.timing.experiments import models, moving
+from scanedu.timing.in_page import panel
+from scanedu.uses.recurrences import COMPOSE
 
 PACKAGE = Path(scanedu.__file__).parent
 MODULES = [import_module(f"scanedu.kernels.{module.name}") for module in iter_modules(scanedu.kernels.__path__)]
@@ -79,9 +83,14 @@ def kernels_in_the_source():
 
 
 def launch_every_scan(device):
-    x = np.zeros(3000, np.int32)
+    x = np.zeros(3001, np.int32)
     for scan in [*SCANS, partial(blelloch_global.scan, thread_per_element=True), *ladder.LADDER.values()]:
-        scan(device, x, x, monoid("add", np.int32))
+        scan(device, x, x.copy(), monoid("add", np.int32))
+    packing.pack(device, x, x, x)
+    copies.by_vectors(device, x, x, items=4)
+    selective.by_warps(device, monoid(COMPOSE, np.float32), *np.zeros((2, 32), np.float32), 32)
+    device.launch(moving.scatter_through, 1, 1, x, x, x, x)
+    device.launch(panel.mirror_warps, 1, 32, x, x)
 
 
 def launch_all_the_others(device):
@@ -131,6 +140,14 @@ def test_the_tuned_kernel_uses_wide_accesses_shuffles_and_registers(compiler):
     (ptx,) = compiler.ptx.values()
     assert all(instruction in ptx for instruction in ("ld.global.v4", "st.global.v4", "shfl.sync", "ld.relaxed.gpu"))
     assert ".local" not in ptx
+
+
+def test_all_of_a_threads_vectors_are_in_flight_together_as_13b_shows(compiler):
+    x = np.zeros(8, np.int32)
+    ladder.VECTORS.scan(compiler, x, x.copy(), monoid("add", np.int32))
+    (ptx,) = compiler.ptx.values()
+    assert re.findall(r"(?:ld.global|st.shared).v4", ptx)[:8] == ["ld.global.v4"] * 7 + ["st.shared.v4"]
+    assert "+2048]" in ptx and ".local" not in ptx
 
 
 def assert_lean(compiler, folder, registers=64):

@@ -20,7 +20,6 @@ from scanedu.kernels import (
     broken,
     chained,
     hillis_steele,
-    ladder,
     lookback,
     matrix,
     merge_in_pairs,
@@ -89,13 +88,6 @@ def test_waiting_kernels_under_any_schedule(launcher, order, resident, seed):
     assert ranges.describe(found) == prefixes(n)
     # Not even a result that is thrown away may come from stale memory or a wrong pairing.
     assert all(event.value != ranges.WRONG for event in run.events if isinstance(event, Apply) and event.name == "join")
-
-
-@on_kernel_devices
-@pytest.mark.parametrize("step", list(ladder.LADDER)[1:-1])
-def test_each_step_to_the_tuned_kernel(device, step):
-    n = 2 * ladder.TILE + 1
-    assert ranges.describe(launch_on(device, ladder.LADDER[step], ranges.singles(n), JOIN)) == prefixes(n)
 
 
 @on_kernel_devices

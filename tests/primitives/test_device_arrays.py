@@ -149,6 +149,7 @@ def test_every_function_follows_the_rules_of_streams(journal):
         "trace",
         "use_gpu_or_emulator",
         "use_device",
+        "compare",
         "profile",
         "scan_in_chunks",
     }

@@ -16,6 +16,7 @@ from scanedu.kernels import tuned
 from scanedu.timing import bench, checks, saved
 from scanedu.timing.experiments import scans
 from scanedu.timing.report import saved_sweeps, time_scans
+from scanedu.timing.rigs import CudaRig
 from scanedu.timing.sweep import Point, sweep
 from scanedu.timing.timers import Timing
 
@@ -147,6 +148,14 @@ def test_a_saved_file_appears_in_a_chapter_only_if_it_is_from_hardware(tmp_path,
             saved.published()
 
 
+def test_a_file_from_webgpu_is_shown_under_the_rivals_that_a_page_has(tmp_path, monkeypatch):
+    monkeypatch.setattr(saved, "FOLDER", tmp_path)
+    timings = dict.fromkeys(("5. vectors", "tuned", "device copy"), TIMINGS["tuned"])
+    (tmp_path / "a.json").write_text(made_up_file("A laptop, through WebGPU", timings), encoding="utf-8")
+    ((found, _),) = saved_sweeps(scans.sums({"tuned": tuned.scan}))
+    assert list(found.timings) == ["the portable single pass of 13b", "device copy"]
+
+
 def test_the_books_own_files_are_sound(tmp_path, monkeypatch):
     """A made-up file of each version joins them, so that this proves something however few there are."""
     folder = shutil.copytree(saved.FOLDER, tmp_path / "results")
@@ -166,6 +175,7 @@ def test_the_checks_cover_every_public_function():
         "ALGORITHMS",
         "Operator",
         "animate",
+        "compare",
         "profile",
         "record",
         "trace",
@@ -183,8 +193,8 @@ def test_a_failed_check_is_the_verdict_and_nothing_is_timed(tmp_path, monkeypatc
 
     monkeypatch.setattr(checks, "shift", shift)
     monkeypatch.setattr(checks, "gather", gather)
-    monkeypatch.setattr(bench, "why_no_gpu", lambda: "")
-    monkeypatch.setattr(bench, "Gpu", lambda: SimpleNamespace(card="A faulty card"))
+    monkeypatch.setattr(CudaRig, "__init__", lambda self: setattr(self, "card", "A faulty card"))
+    monkeypatch.setattr("scanedu.timing.rigs.why_no_gpu", lambda: "")
     monkeypatch.setattr(bench, "run_checks", lambda _: checks.run_checks("emulator", shape=(5, 7)))
     with pytest.raises(SystemExit, match="2 checks failed"):
         command(monkeypatch, "--output", tmp_path / "a.json")
@@ -217,7 +227,7 @@ def test_an_interrupt_keeps_what_there_is(tmp_path, monkeypatch):
         return experiment.loops["NumPy"].case(n)
 
     loops = {"NumPy": replace(experiment.loops["NumPy"], case=interrupted)}
-    bench.run([(replace(experiment, loops=loops), 1)], 99, tmp_path / "a.json")
+    bench.run([(replace(experiment, loops=loops), 1)], None, 99, tmp_path / "a.json")
     results = saved.load(tmp_path / "a.json")
     assert not results.complete and list(results.sweeps["Inclusive sum"].timings["NumPy"]) == [1021, 1024]
 
@@ -241,5 +251,5 @@ def test_a_peer_is_timed_if_it_works_and_left_out_if_not(monkeypatch):
     monkeypatch.setitem(sys.modules, "cupy", SimpleNamespace(__spec__=True))
     monkeypatch.setitem(sys.modules, "cupy.cuda.cub", None)
     experiment = replace(scans.sums({"tuned": tuned.scan}, with_peers=True), timed=[1024])
-    result = sweep(experiment, True, 1, lambda *_: None)
+    result = sweep(experiment, CudaRig(), 1, lambda *_: None)
     assert TORCH in result.waiting and "CUB (CuPy), in place failed" in result.notes[0]

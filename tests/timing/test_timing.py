@@ -13,6 +13,7 @@ from scanedu.timing.experiments import images, models, moving, public, recurrenc
 from scanedu.timing.experiments.definition import Experiment
 from scanedu.timing.published import SINGLE_PASS
 from scanedu.timing.report import time_experiment, time_scans
+from scanedu.timing.rigs import CudaRig
 from scanedu.timing.sweep import sweep
 from scanedu.timing.timers import Timing, repeat
 
@@ -29,7 +30,12 @@ def shortened(experiment):
 
 
 def sweep_scans(launchers, on_gpu=True, seconds=600):
-    return sweep(shortened(scans.sums(launchers, per_tile=False)), on_gpu, seconds, progress=lambda *_: None)
+    return sweep(
+        shortened(scans.sums(launchers, per_tile=False)),
+        CudaRig() if on_gpu else None,
+        seconds,
+        progress=lambda *_: None,
+    )
 
 
 def test_the_median_and_quartiles_ignore_an_outlier():

@@ -19,7 +19,7 @@ RUN_ALL = """async ({ scene, given }) => {
   for (const plan of scene.rivals.flatMap(({ jobs }) => jobs)) {
     const space = new Workspace(gpu, pipelineOf, true);
     const job = await guarded(device, () => space.prepare(plan));
-    job.inputs = job.inputs.map((made, k) => new Int32Array(given[k] ?? made));
+    job.inputs = job.inputs.map((made, k) => (given[k] ? new Int32Array(given[k]) : made));
     const right = await guarded(device, () => isRight(space, job));
     const result = new Int32Array(await space.read(job.result));
     found.push([job.inputs.map((each) => [...each]), right, [...result]]);

@@ -171,6 +171,8 @@ def result_of(task, trial):
 def test_each_solution(device, name):
     task = DEFINED[name]
     trials = [task.strictest(n) for n in [task.lengths[-1], *task.long_lengths()[:1]]]
+    if name == "full_speed":  # which has only sums
+        trials = [replace(trial, operator="addition") for trial in trials]
     if name in LEFT_OUT:
         with pytest.raises(Unsupported, match=NOT_IN_WGSL):
             result_of(task, trials[0])
@@ -182,7 +184,10 @@ def test_each_solution(device, name):
 @pytest.mark.parametrize("name", [path.name for path in sorted((ROOT / "book" / "programs").glob("*.py"))])
 def test_each_program_at_a_size_beyond_the_emulator(device, name, capsys):
     source = (ROOT / "book" / "programs" / name).read_text(encoding="utf-8")
-    names = defined_by(source.replace("N = 600", "N = 300_000").replace("N = 200", "N = 100_000"), first="")
+    names = defined_by(
+        source.replace("N = 600", "N = 300_000").replace("N = 200", "N = 100_000").replace("N = 8_003", "N = 150_003"),
+        first="",
+    )
     if name == "look_back.py":
         with pytest.raises(Unsupported, match="fence across"):
             names["main"]()

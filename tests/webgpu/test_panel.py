@@ -7,10 +7,11 @@ from support import kernel_of, sampled
 
 from scanedu.display.elements import read
 from scanedu.display.shown import paragraph
-from scanedu.kernels import chained, fallback, hillis_steele
-from scanedu.timing.experiments.definition import Job
+from scanedu.kernels import chained, copy, fallback, hillis_steele, ladder
+from scanedu.timing.experiments.definition import Job, portable
 from scanedu.timing.experiments.scans import in_page
 from scanedu.timing.in_page import panel
+from scanedu.webgpu.target import Target
 
 pytestmark = pytest.mark.browser
 SCAN = {"<b>scan</b>": in_page(hillis_steele.scan)}
@@ -34,11 +35,9 @@ GPUAdapter.prototype.requestDevice = function (options) { devices++; return requ
 
 
 @pytest.fixture
-def show(page, tmp_path, monkeypatch):
-    monkeypatch.setattr(panel, "SIZES", [256, 512, 1024])
-
-    def show(rivals=SCAN, script="", **options):
-        markup = panel.panel("Sums", rivals, paragraph("The counts"), **options)._repr_html_()
+def show(page, tmp_path):
+    def show(rivals=SCAN, script="", sizes=(256, 512, 1024), **options):
+        markup = panel.panel(portable("Sums", rivals, timed=sizes), paragraph("The counts"), **options)._repr_html_()
         (tmp_path / "a.html").write_text(f"<meta charset=utf-8><script>{WATCH}{script}</script>{markup}", "utf-8")
         page.goto((tmp_path / "a.html").as_uri())
 
@@ -58,14 +57,15 @@ def table(page):
 
 
 def test_a_click_fills_the_plot_and_the_table_and_frees_the_memory(page, show):
-    show(SCAN | {"chain": in_page(chained.scan)}, crossover=True)
+    show({"fallback": in_page(fallback.scan)} | SCAN | {"chain": in_page(chained.scan)}, crossover=True)
     assert page.evaluate("devices") == 0 and "The counts" in page.locator("[data-timing]").inner_text()
     assert timed(page) == "Done." and page.evaluate("live.size") == 0
     assert "CPU, standing in for a GPU" in page.locator("figcaption").inner_text()
-    assert page.locator(".key li").all_inner_texts() == ["copy, the limit", "<b>scan</b>"]
+    assert page.locator(".key li").all_inner_texts() == ["a copy, the limit", "fallback", "<b>scan</b>"]
     rows = table(page)
-    assert [(row["rival"], row["elements"], row["bytes"]) for row in rows][-2:] == [
-        ("copy", "1024", "8192"),
+    assert [(row["rival"], row["elements, n"], row["bytes"]) for row in rows][-3:] == [
+        ("device copy", "1024", "8192"),
+        ("fallback", "1024", "8192"),
         ("<b>scan</b>", "1024", "8192"),
     ]
     for row in rows:
@@ -76,11 +76,11 @@ def test_a_click_fills_the_plot_and_the_table_and_frees_the_memory(page, show):
 
 
 def test_a_wrong_result_gets_no_time_even_where_another_left_the_right_one(page, show):
-    assert panel.COPY.case(256).expected[77] != 0
+    assert panel.copied(256).expected[77] != 0
     lazy = kernel_of("i = cuda.grid(1)\nif i != 77:\n    out[i] = x[i]")
-    show({"lazy": Job(lambda device, x, out: device.launch(lazy, x.size // 64, 64, x, out), panel.COPY.case)})
+    show({"lazy": Job(lambda device, x, out: device.launch(lazy, x.size // 64, 64, x, out), panel.copied)})
     timed(page)
-    assert "“lazy” is wrong on 256 elements" in page.locator(".remarks").inner_text()
+    assert "“lazy” is wrong at 256" in page.locator(".remarks").inner_text()
     assert [(row["result"], row["median ms"]) for row in table(page) if row["rival"] == "lazy"] == [("wrong", "")]
 
 
@@ -103,7 +103,7 @@ def test_a_wrong_result_gets_no_time_even_where_another_left_the_right_one(page,
 def test_a_run_that_is_cut_short_keeps_what_it_measured_and_can_be_repeated(page, show, mishap, words):
     show(script=f"atSecondSize = {mishap};")
     assert words in timed(page) and page.evaluate("live.size") == 0
-    assert [row["elements"] for row in table(page)] == ["256", "256"]
+    assert [row["elements, n"] for row in table(page)] == ["256", "256"]
     page.evaluate("atSecondSize = () => {}")
     assert timed(page) == "Done."
 
@@ -166,10 +166,54 @@ def test_the_table_compares_rivals_at_one_size(page):
     page.add_script_tag(
         content="".join(map(read, ["display/dom.js", "timing/in_page/chart.js", "timing/in_page/report.js"]))
     )
-    reached = {"copy": [1, 2, 4], "slow": [1, 2], "fast": [1, 2, 4]}
-    points = [{"name": name, "n": n, "bytes": 8 * n, "ms": [1, 1, 1]} for name in reached for n in reached[name]]
-    sizes = "(found) => [...summaryTable(found, found.points).rows].slice(1).map((row) => row.cells[1].textContent)"
-    assert page.evaluate(sizes, {"rivals": [{"name": name} for name in reached], "points": points}) == ["2"] * 3
+    reached = {"device copy": [1, 2, 4], "slow": [1, 2], "fast": [1, 2, 4]}
+    points = [{"name": name, "at": n, "bytes": 8 * n, "ms": [1, 1, 1]} for name in reached for n in reached[name]]
+    sizes = "(found) => [...drawTable(found).rows].slice(1).map((row) => row.cells[1].textContent)"
+    assert page.evaluate(sizes, {"axis": "n", "names": ["slow", "fast"], "points": points}) == ["2"] * 3
+
+
+# A run's time goes by its grid alone. The three copies have 16, 4 and 1 blocks.
+MOCK_RUN = """() => {
+  const usual = GPUComputePassEncoder.prototype.dispatchWorkgroups;
+  let blocks = 0;
+  GPUComputePassEncoder.prototype.dispatchWorkgroups = function (...grid) { blocks = grid[0]; usual.apply(this, grid); };
+  const { getMappedRange } = GPUBuffer.prototype;
+  GPUBuffer.prototype.getMappedRange = function () {
+    const range = getMappedRange.call(this);
+    if (this.size === 32) new BigInt64Array(range).set([1n, 0n, 0n, 1n + BigInt({ 16: 30, 4: 10, 1: 20 }[blocks] * 1e6)]);
+    return range;
+  };
+}"""
+
+
+def test_the_limit_is_the_best_of_the_copies(page, show):
+    show(sizes=[4096])
+    page.evaluate(MOCK_RUN)
+    assert timed(page) == "Done."
+    assert [(row["rival"], row["median ms"]) for row in table(page)] == [("device copy", "10"), ("<b>scan</b>", "30")]
+
+
+def test_a_phone_is_asked_for_less(page, show):
+    phone = "Object.defineProperty(navigator, 'userAgent', { value: 'iPhone Mobile' });"
+    show({"mine": Job(lambda device, x, out: copy.copy(device, x, out), panel.copied)}, phone, sizes=[256, 2**23])
+    assert timed(page) == "Done." and [row["elements, n"] for row in table(page)] == ["256", "256"]
+    assert "Too slow" not in page.locator(".remarks").inner_text()
+
+
+def test_a_panel_with_nothing_to_compare_has_no_button(page, show):
+    show(SCAN | {"chain": in_page(chained.scan)})
+    assert page.get_by_role("button").count() == 0 and "NVIDIA" in page.locator("[data-timing]").inner_text()
+
+
+def test_rivals_that_need_warps_run_only_where_a_probe_finds_them(page, show, monkeypatch):
+    shuffles = {"shuffles": in_page(ladder.SHUFFLES._replace(items=4).scan)}
+    show(SCAN | shuffles, sizes=[256])
+    assert "need warps of 32 lanes" in timed(page)
+    show(SCAN | {"fallback": in_page(fallback.scan)} | shuffles, sizes=[256])
+    assert timed(page) == "Done." and "no warps of 32 lanes: shuffles" in page.locator(".remarks").inner_text()
+    monkeypatch.setattr(panel, "WITH_WARPS", Target())  # through shared memory, in place of real ones
+    show(SCAN | shuffles, sizes=[256])
+    assert timed(page) == "Done." and [row["result"] for row in table(page)] == ["right"] * 3
 
 
 def test_without_a_gpu_clock_the_pages_is_used(page, show):

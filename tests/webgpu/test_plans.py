@@ -4,13 +4,16 @@ import re
 
 import numpy as np
 import pytest
-from support import kernel_of
+from support import kernel_of, sampled
 
 from scanedu.kernels import brent_kung, copy, sklansky
-from scanedu.timing.experiments import images, moving, scans, segments
+from scanedu.timing.copies import COPIES
+from scanedu.timing.experiments import images, models, moving, recurrences, scans, segments, sorting
 from scanedu.timing.experiments.definition import Case, Job
 from scanedu.timing.experiments.inputs import Recipe
-from scanedu.timing.in_page.panel import COPY, SIZES, translated
+from scanedu.timing.in_page import panel
+from scanedu.timing.in_page.panel import copied, translated
+from scanedu.webgpu.target import Target
 
 NETWORKS = {each.__name__: each.scan_tiles for each in (brent_kung, sklansky)}
 EXPERIMENTS = {
@@ -21,7 +24,23 @@ EXPERIMENTS = {
     "pack": moving.PACK,
     "segments": segments.TREES,
     "images": images.TABLE,
+    "histogram": moving.HISTOGRAM,
+    "fusing": moving.FUSING,
+    "recurrence": recurrences.RECURRENCE,
 }
+# These take only some settings.
+OTHERS = {
+    "uneven": (segments.UNEVEN.small, [4, 256]),
+    "blur": (images.BLUR, [2]),
+    "sort": (sorting.SORT, [8192]),
+    "selective": (models.SELECTIVE, [8192]),
+}
+
+
+@pytest.fixture
+def warps_in_shared_memory(monkeypatch):
+    """No adapter here has subgroups of 32 lanes."""
+    monkeypatch.setattr(panel, "WITH_WARPS", Target(shared_bytes=32_768))
 
 
 def assert_right(replay, rivals, sizes):
@@ -30,7 +49,7 @@ def assert_right(replay, rivals, sizes):
     assert cases
     for (name, case), (inputs, is_right, result) in zip(cases, replay(scene), strict=True):
         assert inputs == [each.tolist() for each in case.inputs], name
-        assert result[: case.expected.size] == case.expected.tolist() and is_right, name
+        assert result[: case.expected.size] == case.expected.view(np.int32).tolist() and is_right, name
 
 
 @pytest.mark.parametrize("n", [1, 2, 3, 1024, 10_007])
@@ -44,9 +63,31 @@ def test_a_recipe_makes_what_it_says(n):
 @pytest.mark.browser
 @pytest.mark.parametrize("sizes", [[1025], pytest.param([1, 2, 255, 257, 10_007, 71 * 131], marks=pytest.mark.sweep)])
 @pytest.mark.parametrize("name", EXPERIMENTS)
-def test_each_rival_gives_what_numpy_gives(replay, name, sizes):
-    for n in sizes:
-        assert_right(replay, {"copy": COPY, **EXPERIMENTS[name].in_browser}, [n])
+def test_each_rival_gives_what_numpy_gives(replay, warps_in_shared_memory, name, sizes):
+    rivals = EXPERIMENTS[name].portable.kernels
+    if name == "whole":
+        rivals = rivals | {name: Job(launcher, copied) for name, launcher in COPIES.items()}
+    assert_right(replay, rivals, sizes)
+
+
+@pytest.mark.browser
+@pytest.mark.sweep
+@pytest.mark.parametrize("name", OTHERS)
+def test_so_do_the_rest(replay, warps_in_shared_memory, name):
+    experiment, settings = OTHERS[name]
+    assert_right(replay, experiment.portable.kernels, settings)
+
+
+@pytest.mark.browser
+@pytest.mark.sweep
+def test_chromium_compiles_the_shaders_that_need_warps(replay):
+    scenes = [
+        translated(each.portable.kernels, settings)[0]
+        for each, settings in [(scans.VERDICT, [64]), OTHERS["sort"], OTHERS["selective"]]
+    ]
+    assert all(any(rival.get("needsWarps") for rival in scene["rivals"]) for scene in scenes)
+    for scene in scenes:
+        assert len(replay(scene)) == len(scene["rivals"])
 
 
 @pytest.mark.browser
@@ -54,7 +95,7 @@ def test_a_grid_too_long_for_one_dimension_is_folded(replay):
     def one_a_block(device, x, out):
         device.launch(copy.copy_elements, x.size, 1, x, out)
 
-    assert_right(replay, {"long": Job(one_a_block, COPY.case)}, [65_537])
+    assert_right(replay, {"long": Job(one_a_block, copied)}, [65_537])
 
 
 def rival_of(kernel, threads=64):
@@ -69,9 +110,9 @@ def test_a_block_too_large_for_every_gpu_is_refused():
     assert "512 threads in a block" in refused["mine"]
 
 
-def test_only_scans_that_need_a_fence_or_warps_are_left_out():
-    _, refused = translated(EXPERIMENTS["whole"].in_browser, [4096])
-    assert set(refused) == {name for name in scans.WHOLE if name.startswith(("chained", "lookback", "tuned"))}
+def test_only_scans_that_need_a_fence_are_left_out():
+    _, refused = translated(EXPERIMENTS["whole"].portable.kernels, [4096])
+    assert set(refused) == {"chained", "lookback"}
     assert "cuda.threadfence()" in refused["chained"]
 
 
@@ -84,10 +125,11 @@ def lines_in_loops(code):
             yield line
 
 
-@pytest.mark.parametrize("name", EXPERIMENTS)
+@pytest.mark.parametrize("name", sampled([each for each in EXPERIMENTS if each != "recurrence"], every=3))
 def test_no_panel_has_arithmetic_of_64_bits_in_a_loop(name):
-    for job in EXPERIMENTS[name].in_browser.values():
-        scene, _ = translated({"": job}, [SIZES[0], SIZES[-1]])
+    """The recurrence's pairs have 64 bits."""
+    for job in EXPERIMENTS[name].portable.kernels.values():
+        scene, _ = translated({"": job}, [2**12, 2**25])
         for shader in scene["shaders"]:
             assert not [line for line in lines_in_loops(shader["code"]) if re.search(r"\b(high|wide)\d", line)]
 

@@ -5,7 +5,15 @@ import pytest
 
 from scanedu import animate, exclusive_scan, gather, record, segmented_scan
 from scanedu.devices.host import Emulator
-from scanedu.kernels import block, hillis_steele, lookback, onesweep, reduce_then_scan, scan_then_propagate, tuned
+from scanedu.kernels import (
+    block,
+    hillis_steele,
+    ladder,
+    lookback,
+    onesweep,
+    reduce_then_scan,
+    scan_then_propagate,
+)
 from scanedu.primitives.traced import trace_scan
 
 X = np.array([3, 1, 7, 0, 4, 1, 6, 3, 2, 5, 1, 0, 2, 4, 1, 3])
@@ -108,7 +116,7 @@ def test_the_sectors_moved_are_those_that_hold_the_indices(indices):
 
 
 def test_striped_is_the_transpose_of_blocked():
-    run = trace_scan(tuned.scan, np.ones(128, np.int32), dtype="int32", threads=32, vectors=1, wide=False)[1]
+    run = trace_scan(ladder.STRIPED._replace(threads=32, items=4).scan, np.ones(128), dtype="int32")[1]
     drawn = panel(run, "arrangement")
     assert drawn["striped"] == np.arange(128).reshape(4, 32).T.tolist()
     assert drawn["blocked"] == np.arange(128).reshape(32, 4).tolist()

@@ -26,7 +26,6 @@ from scanedu.kernels import (
     matrix,
     merge_in_pairs,
     pack,
-    pack_fused,
     radix_digits,
     reduce_then_scan,
     scan_then_propagate,
@@ -36,11 +35,12 @@ from scanedu.kernels import (
     tuned,
     warp,
 )
+from scanedu.kernels.ladder import packing
 from scanedu.operators import monoid
 from scanedu.uses.recurrences import COMPOSE
 from scanedu.widgets.source import key_of
 
-from edit_and_run.programs import Call, calls_of, program
+from edit_and_run.programs import Call, calls_of, program, timed_program
 
 ADD = monoid("add", np.int64)
 X = np.array([3, 1, 7, 0, 4, 1, 6, 3])
@@ -65,6 +65,11 @@ def _selective_scan() -> None:
     selective.fused(Emulator(), monoid(COMPOSE, np.float32), x, delta, decays, ones, ones.copy(), y)
 
 
+def _step(step: ladder.Step) -> None:
+    step.scan(Emulator(), X.astype(np.int32), _fresh(X.size, np.int32), monoid("add", np.int32))
+
+
+STEPS = [partial(_step, step) for step in vars(ladder).values() if isinstance(step, ladder.Step)]
 # Their last launch is wrong on any other input, unless those before it are run too.
 INSEPARABLE: list[Callable[[], object]] = [
     lambda: integral_tiles.fill_table(Emulator(), IMAGE.ravel(), _fresh(12, np.uint32), (3, 4, 1)),
@@ -103,10 +108,10 @@ EXAMPLES: list[Callable[[], object]] = [
     partial(scanedu.box_mean, IMAGE, 1),
     partial(scanedu.radix_sort, X.astype(np.uint8), algorithm="split"),
     lambda: radix_digits.one_pass(Emulator(), X.astype(np.uint8), X, 0, _fresh(8, np.uint8), _fresh(8)),
-    _scan(ladder.scan, 64),
+    *STEPS,
+    lambda: packing.pack(Emulator(), X.astype(np.int32), KEEP.astype(np.int32), _fresh(4, np.int32)),
     _scan(tuned.scan, 64),
     _scan(tuned.scan, 64, deterministic=True),
-    lambda: pack_fused.pack(Emulator(), X, KEEP, _fresh(4), threads=32),
     _selective_scan,
     *INSEPARABLE,
 ]
@@ -132,5 +137,7 @@ def program_for(shown: Collection[str]) -> str:
     wanted = [k for k, (_, codes) in enumerate(best) if reached(codes)]
     if not wanted:
         return ""
+    if EXAMPLES[number] in STEPS:
+        return timed_program(best[0][0])
     first = 0 if EXAMPLES[number] in INSEPARABLE else wanted[0]
     return program([call for call, _ in best[first : wanted[-1] + 1]])

@@ -16,6 +16,21 @@ from scanedu.emulator.launching import record
 from edit_and_run.flattening import Flattened, as_tuple, literal
 
 MOST_PRINTED = 64  # elements
+TIMED = """\
+def scan(x, out):
+    tiles = (x.size + THREADS * ITEMS - 1) // (THREADS * ITEMS)
+    counter = cuda.to_device(np.zeros(1, np.uint32))
+    status = cuda.to_device(np.zeros(2 * tiles, np.int32))
+    single_pass[tiles, THREADS](x, out, counter, status)
+
+
+def digits(n):
+    return np.random.default_rng(0).integers(0, 10, n, dtype=np.int32)
+
+
+# Run checks it. Run on this GPU times it too. With vectors, a length must be a multiple of 4.
+print(compare(scan, digits, np.cumsum))
+"""
 
 
 @dataclass
@@ -81,6 +96,17 @@ def program(calls: Sequence[Call]) -> str:
         host.launch(name, call)
     host.print_results(calls[-1])
     return f"{flattened}\n\n\n" + "\n".join(host.lines) + "\n"
+
+
+def timed_program(call: Call) -> str:
+    """For a step of chapter 13b."""
+    flattened = Flattened()
+    flattened.imports.append("from scanedu import compare")
+    flattened.define(call.kernel.py_func, "single_pass", "@cuda.jit")
+    if tile := [line for line in flattened.constants if line.startswith("TILE =")]:  # so that it follows an edit
+        flattened.constants.remove(*tile)
+        flattened.constants.append("TILE = THREADS * ITEMS")
+    return f"{flattened}\n\n\n{TIMED}"
 
 
 class _Host:

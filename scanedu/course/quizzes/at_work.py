@@ -4,6 +4,7 @@ import numpy as np
 
 from scanedu.course.questions import Question, choose, predict
 from scanedu.kernels import (
+    ladder,
     tuned,
 )
 from scanedu.kernels.sizes import pieces
@@ -116,27 +117,27 @@ def page_13a() -> list[Question]:
 
 def page_13b() -> list[Question]:
     narrow, wide = (
-        trace_scan(tuned.scan, np.ones(640), dtype="int32", threads=32, wide=wide)[1].cost.requests
-        for wide in (False, True)
+        trace_scan(step._replace(threads=32, items=20).scan, np.ones(640), dtype="int32")[1].cost.requests
+        for step in (ladder.RAKING, ladder.VECTORS)
     )
     return [
         predict(
-            "A warp reads and writes a strip of 640 `int32`, 16 bytes a lane at a time. How many requests is that?",
+            "A warp reads and writes a tile of 640 `int32`, 16 bytes a lane at a time. How many requests is that?",
             wide,
             "One request moves 32 lanes × 4 elements.",
             {"That is item by item.": narrow, "The stores count too.": wide // 2},
         ),
         choose(
-            "The plain look-back already moves 2n words. Why is it slower than a copy?",
+            "The scan of 8c already moves 2n words. Why is it slower than a copy?",
             ("Too few loads are in flight", "Its threads ask for little, and then spend long at barriers."),
             ("It does too many additions", "Additions are nearly free beside memory."),
             ("Its loads are not coalesced", "They are: neighbouring threads load neighbouring elements."),
         ),
         choose(
-            "Why does the tuned look-back need no fence?",
+            "Why does the last step need no fence?",
             ("Flag and value travel together", "One can't be seen without the other."),
             ("A whole warp looks back", "That shortens the walk, but orders nothing."),
-            ("It sleeps between polls", "A pause makes a stale value less likely, but not impossible."),
+            ("Its polls are atomic", "That makes each one fresh, but orders no other access."),
         ),
         choose(
             "What would `items[k]` cost if `k` came from the data?",

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from scanedu.emulator.events import WARP, Access, Site, accesses_in
 from scanedu.emulator.profile.lines import ATOMIC, SECTOR, WARP_AT_A_BARRIER, Line
+from scanedu.emulator.profile.waiting import waits_in_a_row
 from scanedu.emulator.requests import requests, sectors
 from scanedu.phrases import counted
 
 if TYPE_CHECKING:
     from scanedu.emulator.profile.kernels import KernelProfile
-    from scanedu.emulator.traces import Launch
 
 MOST_FINDINGS = 3
 WORTH_SAYING = 0.12  # of a kernel's weight
@@ -231,29 +231,14 @@ def _serial(kernel: "KernelProfile") -> Iterator[Finding]:
 
 def _chain(kernel: "KernelProfile") -> Iterator[Finding]:
     for launch in kernel.launches:
-        depths, wait = _depths(launch)
-        if wait and (depth := max(depths.values())) >= max(3, launch.blocks_run / 2):
+        waits = [poll for poll in accesses_in(launch.events, "global", "poll") if _is_a_wait(poll)]
+        if waits and (depth := waits_in_a_row(launch, waits)) >= max(3, launch.blocks_run / 2):
             cure = (
                 "Each block waits for the one before, and only then publishes anything. Let it publish its own total "
                 "first, and look back over the others' totals."
             )
-            yield Finding("chain", wait.site, depth, 1, "waits in a row", cure, HANDOVER * depth + kernel.weight / 2)
-
-
-def _depths(launch: "Launch") -> tuple[dict[int, int], Access | None]:
-    """For each block, the longest row of waits behind its first message. With one of those waits."""
-    waits = {each for each in accesses_in(launch.events, "global", "poll") if _is_a_wait(each)}
-    mailboxes = {each.memory for each in waits}
-    depths: dict[int, int] = {}
-    waited: dict[int, int] = defaultdict(int)
-    found = None
-    for access in accesses_in(launch.events, "global"):
-        if access in waits and access.origin and access.origin.block != access.block:
-            found = found or access
-            waited[access.block] = max(waited[access.block], depths.get(access.origin.block, 0) + 1)
-        elif access.memory in mailboxes and access.kind in ("atomic", "store"):
-            depths.setdefault(access.block, waited[access.block])
-    return depths or {0: 0}, found
+            waste = HANDOVER * depth + kernel.weight / 2
+            yield Finding("chain", waits[-1].site, depth, 1, "waits in a row", cure, waste)
 
 
 def _is_a_wait(poll: Access) -> bool:

@@ -1,4 +1,4 @@
-"""The capstone: from an empty cell to a single-pass scan, in five stages."""
+"""The capstone: from an empty cell to a single-pass scan, and on to the speed of a copy, in six stages."""
 
 from collections.abc import Callable
 from typing import Any
@@ -10,8 +10,9 @@ from scanedu.devices.base import Array
 from scanedu.emulator.traces import Schedule
 from scanedu.exercises.definition import exercise, refined
 from scanedu.exercises.kinds.base import Exercise
-from scanedu.exercises.kinds.stage import Stage
+from scanedu.exercises.kinds.stage import SpeedStage, Stage
 from scanedu.exercises.rules import methods
+from scanedu.kernels.intrinsics import copy_vector, load_word
 
 ONE_AT_A_TIME = Schedule(3, resident=1, order="reverse")
 STARVED = [Schedule(seed, starved=block) for seed, block in [(0, 0), (1, 1), (2, 2)]]
@@ -348,5 +349,70 @@ def make_never_hanging(op: Any, identity: Any, threads: int) -> Callable:
         tiles = (x.size + threads - 1) // threads
         flags = cuda.to_device(np.zeros(tiles + 1, np.int32))  # the last is the ticket counter
         single_pass[tiles, threads](x, out, flags, cuda.device_array((2, tiles), x.dtype))
+
+    return scan
+
+
+@refined(SpeedStage, any_length=True, budget={})
+@exercise(
+    lambda c: (c.x, c.inclusive(c.x)),
+    launches=20,
+    threads=256,
+    lengths=range(1, 38),
+    values=range(-(2**31), 2**31),
+    uses=[copy_vector, load_word],
+    hints=[
+        "Start from your second stage, which runs on any GPU, and give each thread many items.",
+        "For a single pass through WebGPU, replace the fences with the messages of 8c.",
+        "Then change what the profile finds, one thing at a time, as 13b does.",
+    ],
+)
+def make_full_speed(op: Any, identity: Any, threads: int) -> Callable:
+    """Full speed.
+
+    Now get as near to a copy as you can, by any method, with shuffles if you like. `x` is `int32`, and `op` is a sum
+    that wraps. You may import `copy_vector` and `load_word` from `scanedu.kernels.intrinsics`. Above half a copy's
+    speed is good, and 90% is the aim. The solution below moves 3n words, so it can't pass two thirds: beat it.
+    """
+    rows = 8
+    strip_size = 32 * rows
+
+    @cuda.jit(device=True)
+    def warp_scan(value: Any) -> Any:
+        for distance in (1, 2, 4, 8, 16):
+            earlier = cuda.shfl_up_sync(0xFFFFFFFF, value, distance)
+            if cuda.laneid >= distance:
+                value = op(earlier, value)
+        return value
+
+    @cuda.jit
+    def reduce_strips(x: Array, totals: Array) -> None:
+        strip, total = cuda.grid(1) // 32, identity
+        for row in range(rows):
+            i = strip * strip_size + 32 * row + cuda.laneid
+            total = op(total, x[i] if i < x.size else identity)
+        total = warp_scan(total)
+        if cuda.laneid == 31 and strip < totals.size:
+            totals[strip] = total
+
+    @cuda.jit
+    def scan_strips(x: Array, totals: Array, out: Array) -> None:
+        strip = cuda.grid(1) // 32
+        before = totals[strip - 1] if 0 < strip < totals.size else identity
+        for row in range(rows):
+            i = strip * strip_size + 32 * row + cuda.laneid
+            through = op(before, warp_scan(x[i] if i < x.size else identity))
+            if i < x.size:
+                out[i] = through
+            before = cuda.shfl_sync(0xFFFFFFFF, through, 31)
+
+    def scan(x: Array, out: Array) -> None:
+        strips = (x.size + strip_size - 1) // strip_size
+        blocks = (32 * strips + threads - 1) // threads
+        totals = cuda.device_array(strips, x.dtype)
+        if strips > 1:
+            reduce_strips[blocks, threads](x, totals)
+            scan(totals, totals)
+        scan_strips[blocks, threads](x, totals, out)
 
     return scan

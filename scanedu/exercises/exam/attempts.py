@@ -131,7 +131,7 @@ def attempt(
     expected = np.asarray(expected)
     schedule = trial.schedule or replace(SCHEDULES[trial.seed % len(SCHEDULES)], seed=trial.seed)
     run = Run(schedule, runs_kernels=runs_kernels, n=trial.n, follows_threads=follows_threads)
-    run.counts_lines = trial == task.usual_trial  # only that is profiled
+    run.counts_lines = trial == task.usual_trial or trial.is_profiled
     out = np.zeros(expected.shape, expected.dtype) if task.zeroed else allocate(expected.shape, expected.dtype)
     copies = [value.copy() if isinstance(value, np.ndarray) else value for value in inputs]
     own_file = ""

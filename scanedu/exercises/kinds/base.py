@@ -59,6 +59,12 @@ class Exercise(ABC):
     def is_scored(self) -> bool:
         return False
 
+    @cached_property
+    def scans(self) -> bool:
+        """Whether its right result depends on the difference between inclusive and exclusive."""
+        trial = Trial(self.lengths[-1])
+        return not np.array_equal(self.arguments(trial)[-1], self.arguments(trial, confused=True)[-1])
+
     @property
     def name(self) -> str:
         return self.function.__name__.removeprefix("make_")
@@ -147,6 +153,10 @@ class Exercise(ABC):
     @abstractmethod
     def run(self, made: Any, arguments: list, expected: np.ndarray, run: Run) -> tuple[np.ndarray, str]:
         """On the emulator. Gives the results as they lie on the device, and any complaint about the host code."""
+
+    @abstractmethod
+    def start(self, made: Any, n: int, given: list, arrays: list) -> Any:
+        """One run for the timer. `arrays` is `given` as it lies on the device. It may return the results."""
 
     @abstractmethod
     def run_on_gpu(self, made: Any) -> str:

@@ -54,6 +54,9 @@ class HostExercise(Exercise):
     def _small_grid(self, run: Run, sizes: list[int]) -> str:
         return host_code.small_grid(run, sizes)
 
+    def start(self, made: Any, n: int, given: list, arrays: list) -> Any:
+        return made(*given[:-1])
+
     def run_on_gpu(self, made: Any) -> str:
         """It is not timed, since its transfers would take nearly all the time."""
         for n in self.awkward_lengths():

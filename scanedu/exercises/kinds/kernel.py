@@ -1,6 +1,7 @@
 """An exercise whose answer is a kernel, which the checker launches."""
 
 from functools import partial
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -11,9 +12,13 @@ from scanedu.exercises.kinds.base import Exercise
 from scanedu.exercises.rules.budget import in_words
 from scanedu.exercises.rules.methods import Run
 from scanedu.exercises.samples import Trial, wrong_places
+from scanedu.kernels.copy import fill_elements
+from scanedu.kernels.sizes import THREADS, pieces
 from scanedu.phrases import counted
 from scanedu.primitives.inputs.layout import reshaped
 from scanedu.timing.timers import gpu_seconds, repeat
+
+FEW = 1000  # elements. An input that starts with so many zeros has no others
 
 
 class KernelExercise(Exercise):
@@ -34,6 +39,13 @@ class KernelExercise(Exercise):
         run.arguments = arguments
         launch(made, self.blocks(run.n), self.threads, *arguments)
         return arguments[-1], ""
+
+    def start(self, made: Any, n: int, given: list, arrays: list) -> None:
+        """An array that starts as zeros may hold flags or a counter, so it is cleared for each run."""
+        are_zeros = [np.ndim(each) > 0 and not each.flat[:FEW].any() for each in given[:-1]]
+        for array in compress(arrays, [*are_zeros, self.zeroed]):
+            fill_elements[pieces(array.size, THREADS), THREADS](array.ravel(), 0)
+        made[self.blocks(n), self.threads](*arrays)
 
     def run_on_gpu(self, made: Any) -> str:
         gpu = Gpu()

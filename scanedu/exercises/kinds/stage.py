@@ -1,6 +1,7 @@
 """A stage of the capstone: make_NAME(op, identity, threads) returns a scan(x, out) of device arrays."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,11 +14,13 @@ from scanedu.exercises.rules import host_code
 from scanedu.exercises.rules.methods import Run
 from scanedu.exercises.samples import IN_ORDER, PATTERNS, Trial
 from scanedu.operators import Monoid
+from scanedu.timing.experiments.definition import ADD
 
 FIXED_THREADS = (
     "With `threads` = 8 it is right. Look for a number that should be `threads`, or for code that takes a block to be "
     "one warp."
 )
+REAL_THREADS = 256  # which every GPU allows
 FIXED_TYPE = "With int64 it is right. Look for a type that should be `x.dtype`."
 
 
@@ -71,6 +74,9 @@ class Stage(HostExercise):
         host(*map(DeviceArray, run.arguments))
         return out, host_code.changed_input(run.arguments[0], given, run)
 
+    def start(self, made: Any, n: int, given: list, arrays: list) -> None:
+        made(*arrays)
+
     def _small_grid(self, run: Run, sizes: list[int]) -> str:
         return super()._small_grid(run, sizes) if self.any_length else ""
 
@@ -78,3 +84,27 @@ class Stage(HostExercise):
         out = cuda.device_array_like(expected)
         host(*map(cuda.to_device, inputs), out)
         return out.copy_to_host()
+
+
+class SpeedStage(Stage):
+    """It gets only sums of int32, with blocks of a real size. It may use any method."""
+
+    @property
+    def is_scored(self) -> bool:
+        return False
+
+    @property
+    def usual_trial(self) -> Trial:
+        return Trial(self.lengths[-1], dtype=np.int32)
+
+    def arguments(self, trial: Trial, confused: bool = False) -> tuple:
+        return super().arguments(replace(trial, dtype=np.int32), confused)
+
+    def make(self, answer: Any, monoid: Monoid, threads: int) -> Any:
+        return super().make(answer, ADD, REAL_THREADS)
+
+    def type_with(self, bits: int) -> str:
+        return "np.int32"
+
+    def terms(self) -> str:
+        return f"`threads` is {REAL_THREADS}, and you may take another size. There is no budget."

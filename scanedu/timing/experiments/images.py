@@ -79,6 +79,7 @@ def _one_pass(n: int, axis: int) -> Case:
 
 
 _along_rows, _down_columns = partial(_one_pass, axis=1), partial(_one_pass, axis=0)
+_in_place = partial(_down_columns)  # a case of its own, since rivals with one case share their arrays
 TABLE = Experiment(
     "Integral image",
     {
@@ -98,7 +99,7 @@ TABLE = Experiment(
         "The passes of an integral image",
         {
             "rows, a thread each": Job(_rows, _along_rows),
-            "columns, a thread each": Job(_columns, _down_columns),
+            "columns, a thread each": Job(_columns, _in_place),
             "columns, in pieces": Job(_columns_in_pieces, _down_columns),
         },
         "Each pass is timed by itself here, on pixels of four bytes.",

@@ -92,7 +92,8 @@ def panel(experiment: Experiment | None, counts: Shown, crossover: bool = False)
 
     There is no button if the rivals that are left out leave nothing to compare.
     """
-    timer, refused = paragraph("Timing these takes an NVIDIA GPU, as on Colab."), {}
+    timer = paragraph("Timing these takes an NVIDIA GPU, as on Colab.")
+    refused: dict[str, str] = {}
     if experiment:
         scene, refused = translated(experiment.kernels, experiment.timed)
         if len(scene["rivals"]) >= min(2, len(experiment.kernels)):

@@ -92,7 +92,8 @@ class Function(Expressions):
         return outcome.get(Way.RETURN)
 
     def call_device_function(self, node: ast.Call, function: Any, args: list, named: dict[str, Any]) -> Any:
-        if not hasattr(function, "targetoptions") and (translation := intrinsics.translation_of(function.py_func)):
+        is_intrinsic = not hasattr(function, "targetoptions")
+        if is_intrinsic and (translation := intrinsics.translation_of(function.py_func)):
             return translation(*args, **named)
         signature = inspect.signature(function.py_func)
         given = signature.bind(*args, **named).arguments
@@ -105,6 +106,8 @@ class Function(Expressions):
             reading = self.reading.program.reading_of(function.py_func, tuple(map(type_in_hand, args)))
         if any(caller.function is reading.function for caller in self.callers):
             raise Unsupported("a function calls itself, which WGSL forbids", "Write it as a loop.")
+        if is_intrinsic and reading.refusal:
+            raise Unsupported(f"`{function.py_func.__name__}` is an intrinsic, which is written for NVIDIA's compiler")
         return Function(reading, self.callers).call(args)
 
     def _block(self, statements: list[ast.stmt], variables: dict) -> Outcome:
