@@ -176,11 +176,15 @@ def test_the_table_compares_rivals_at_one_size(page):
 MOCK_RUN = """() => {
   const usual = GPUComputePassEncoder.prototype.dispatchWorkgroups;
   let blocks = 0;
-  GPUComputePassEncoder.prototype.dispatchWorkgroups = function (...grid) { blocks = grid[0]; usual.apply(this, grid); };
+  GPUComputePassEncoder.prototype.dispatchWorkgroups = function (...grid) {
+    blocks = grid[0];
+    usual.apply(this, grid);
+  };
   const { getMappedRange } = GPUBuffer.prototype;
   GPUBuffer.prototype.getMappedRange = function () {
     const range = getMappedRange.call(this);
-    if (this.size === 32) new BigInt64Array(range).set([1n, 0n, 0n, 1n + BigInt({ 16: 30, 4: 10, 1: 20 }[blocks] * 1e6)]);
+    const ms = { 16: 30, 4: 10, 1: 20 }[blocks];
+    if (this.size === 32) new BigInt64Array(range).set([1n, 0n, 0n, 1n + BigInt(ms * 1e6)]);
     return range;
   };
 }"""
@@ -195,8 +199,8 @@ def test_the_limit_is_the_best_of_the_copies(page, show):
 
 def test_a_phone_is_asked_for_less(page, show):
     phone = "Object.defineProperty(navigator, 'userAgent', { value: 'iPhone Mobile' });"
-    show({"mine": Job(lambda device, x, out: copy.copy(device, x, out), panel.copied)}, phone, sizes=[256, 2**23])
-    assert timed(page) == "Done." and [row["elements, n"] for row in table(page)] == ["256", "256"]
+    show({"mine": Job(copy.copy, lambda k: panel.copied([256, 2**22 + 1][k - 1]))}, phone, sizes=[1, 2])
+    assert timed(page) == "Done." and [row["bytes"] for row in table(page)] == ["2048", "2048"]
     assert "Too slow" not in page.locator(".remarks").inner_text()
 
 
