@@ -12,15 +12,18 @@ export function makeEditor(place, { value, label, onEdit, onSubmit }) {
   editor.textarea.ariaLabel = label;
   editor.on("update", onEdit);
 
-  let wasEscape = false;
+  // Tab indents only once the reader has clicked or typed here. So tabbing through a page changes no text.
+  let isLeaving = true;
+  place.addEventListener("focusout", () => (isLeaving = true));
+  for (const kind of ["pointerdown", "input"]) place.addEventListener(kind, () => (isLeaving = false));
   const onKey = (event) => {
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
       event.preventDefault();
       event.stopPropagation();
       onSubmit();
     }
-    if (event.key === "Tab" && wasEscape) event.stopPropagation(); // so the browser moves the focus
-    if (event.key !== "Shift") wasEscape = event.key === "Escape";
+    if (event.key === "Tab" && isLeaving) event.stopPropagation(); // so the browser moves the focus
+    if (!["Shift", "Tab"].includes(event.key)) isLeaving = event.key === "Escape";
   };
   place.addEventListener("keydown", onKey, { capture: true });
 

@@ -36,7 +36,13 @@ export async function setUp(element) {
 
   function offerTimes({ status, source }) {
     const bringBack = (text) => bench.restore(text);
-    return status === "passed" && "timed" in element.dataset ? offerTiming(name, source, bringBack) : drawBest(name, source, bringBack);
+    const isTimed = status === "passed" && "timed" in element.dataset;
+    return isTimed ? offerTiming(name, source, bringBack, overturn) : drawBest(name, source, bringBack);
+  }
+
+  function overturn(verdict) {
+    keep(name, verdict);
+    return bench.show(verdict);
   }
 
   // A stored verdict has no profile, so the answer is checked again for one.

@@ -18,13 +18,15 @@ export function drawBest(name, source, bringBack) {
   return html("p", { class: "best" }, `Your best is ${inWords(best)}. `, best.source === source ? null : button);
 }
 
-export function offerTiming(name, source, bringBack) {
+// `onFailure(verdict)` is for an answer that turns out to be wrong at full size.
+export function offerTiming(name, source, bringBack, onFailure) {
   const button = html("button", { type: "button", onclick: press }, START);
   const status = html("span", { role: "status" });
   const result = html("div", {}, drawBest(name, source, bringBack));
   let job = null;
 
-  async function show({ sentences, scene, row }) {
+  async function show({ sentences, scene, row, body }) {
+    if (body) return onFailure({ status: "failed", body, lines: [], source });
     if (row) {
       const found = { share: row["of the copy"], elements: row.elements, device: row.device, source };
       keepIfBest(name, found);

@@ -11,18 +11,22 @@ function element(tag, ...children) {
   return made;
 }
 
-// A word matches from its start, so "scan" finds "scans". "look-back" finds "look back" and "lookback" too.
+// A word matches from its start, in the singular, and with or without a hyphen. So "lookbacks" finds "look-back".
 function patternOf(word) {
-  const parts = word.match(/[\p{L}\p{N}]+/gu) ?? [];
-  return parts.length ? `(?<![\\p{L}\\p{N}])${parts.join("[-_. ]?")}` : "";
+  const singular = word.replace(/(?<=\p{L}{2}[^s\P{L}])s(?=\P{L}*$)/iu, "");
+  const parts = singular.match(/[\p{L}\p{N}]+(\+\+|#)?/gu) ?? [];
+  const spelt = parts.map((part) => [...part].map((letter) => (letter === "+" ? "\\+" : letter)).join("-?"));
+  return parts.length ? `(?<![\\p{L}\\p{N}])${spelt.join("[-_. ]?")}` : "";
 }
 
 function score({ heading, text, defines }, patterns) {
   const count = (where) => Math.min(...patterns.map((pattern) => where.match(new RegExp(pattern, "giu"))?.length ?? 0));
   const inPassage = count(`${heading} ${text}`);
-  if (!count(heading)) return inPassage;
+  const asPhrase = patterns.length > 1 && new RegExp(patterns.join("\\p{L}*[- ]"), "iu").test(text) ? 20 : 0;
+  if (heading === "Sources") return inPassage / 100; // titles of papers, and no explanation
+  if (!count(heading)) return inPassage + asPhrase;
   if (defines) return 1000 - heading.length;
-  return count(text) ? inPassage + 10 : inPassage;
+  return count(text) ? inPassage + asPhrase + 10 : inPassage;
 }
 
 // A page is listed once, by its best passage. Each definition that is asked for is listed by itself.

@@ -50,7 +50,10 @@ def judge(name: str, source: str) -> Verdict:
 
 
 def time_on(adapter: Adapter, name: str, source: str) -> dict[str, Any]:
-    """For web/timing.js: a scene, some sentences, and the row that the reader's best is kept from."""
+    """For web/timing.js: a scene, some sentences, and the row that the reader's best is kept from.
+
+    If the capstone's last stage is wrong at full size, it is the body of a new verdict instead.
+    """
     from scanedu.exercises.exam import timed  # only now, so that a check does not wait for them
     from scanedu.timing.rigs import WebGpuRig
     from scanedu.webgpu.device import WebGpu
@@ -63,6 +66,8 @@ def time_on(adapter: Adapter, name: str, source: str) -> dict[str, Any]:
     except Exception as error:  # whatever the reader's code raises at such sizes
         return {"sentences": [f"It could not be timed. {named(error)}"]}
     if not timed.share_of_the_copy(times):
-        return {"sentences": times.sweep.notes}
+        refusal = Verdict("failed", ["It passes on the emulator, but not at full size.", *times.sweep.notes])
+        is_refused = isinstance(task, SpeedStage) and times.sweep.wrong
+        return {"body": refusal.body().data} if is_refused else {"sentences": times.sweep.notes}
     is_kept = isinstance(task, SpeedStage) and not adapter.facts.is_software
     return {"sentences": remarks, "scene": times.scene(), "row": timed.share_of_the_copy(times) if is_kept else None}

@@ -22,12 +22,10 @@ from scanedu.exercises.kinds.stage import SpeedStage, Stage
 from scanedu.exercises.rules import budget
 from scanedu.exercises.samples import Trial
 from scanedu.exercises.verdicts import Printout, Verdict
+from scanedu.phrases import named
 
 NOT_COMPILED = "With no GPU it was not compiled, so Numba has not checked its types."
-NOTHING_FOUND = (
-    "The profile finds nothing large to save. What is left may be words that move twice, or what counts can't see: "
-    "try larger tiles, vectors, and a single pass."
-)
+NOT_AT_FULL_SIZE = "It has yet to be checked at full size, which takes a GPU. In the page, press Time on this GPU."
 SEE_THE_PROFILE = "This is still the slow kernel. Open its profile, below, to see why."
 PRINTS = (
     "It was not compiled or timed, since on a GPU it would print thousands of lines. Take out the `print` for that."
@@ -113,7 +111,7 @@ def _judge(exam: Examination, answer: Any, reading: Reading) -> Verdict:
     except Failed as failed:
         return explain(task, exam.run, reading, failed.failure)
 
-    sentences, printout = [_summary(exam), *score, *_next_finding(exam)], _printout(exam)
+    sentences, printout = [_summary(exam), *score, *exam.advice()], _printout(exam)
     if printout or (why_no_gpu() and not isinstance(task, SpeedStage)):
         return Verdict("passed", [*sentences, NOT_COMPILED if why_no_gpu() else PRINTS], printout=printout)
     try:
@@ -132,30 +130,24 @@ def _on_a_gpu(exam: Examination, answer: Any, sentences: list[str]) -> Verdict:
         return Verdict("passed", sentences)
 
     from scanedu.exercises.exam import timed  # only now, so that a check with no GPU does not wait for it
-    from scanedu.timing.rigs import best_rig
+    from scanedu.timing.comparing import present_rig
 
-    rig, _ = best_rig()
+    rig, _ = present_rig()
     if not rig:
-        return Verdict("passed", [*sentences, NOT_COMPILED])
-    times = timed.time_answer(task, answer, rig)
+        return Verdict("passed", [*sentences, NOT_AT_FULL_SIZE])
+    try:
+        times = timed.time_answer(task, answer, rig)
+    except Exception as error:  # the driver's errors share no base class
+        raise ValueError(f"At full size it raises {named(error)}") from None
     if times.sweep.wrong:
         raise ValueError(" ".join(times.sweep.notes))
     return Verdict("passed", [*sentences, *timed.in_words(task, times)], times=times)
 
 
-def _next_finding(exam: Examination) -> list[str]:
-    if not isinstance(exam.task, SpeedStage) or not exam.profile:
-        return []
-    return [f"To try next: {finding}" for finding in exam.profile.findings[:1]] or [NOTHING_FOUND]
-
-
 def _summary(exam: Examination) -> str:
-    is_general = exam.task.takes_operator and not isinstance(exam.task, SpeedStage)
+    operators = "any associative operator" if exam.task.is_general else "the definition"
     longest = max(trial.n for trial in exam.passed)
-    agrees = (
-        f"It agrees with {'any associative operator' if is_general else 'the definition'} on {len(exam.passed)} "
-        f"inputs, up to n = {longest:,}, with no hazard."
-    )
+    agrees = f"It agrees with {operators} on {len(exam.passed)} inputs, up to n = {longest:,}, with no hazard."
     if not exam.task.budget:
         return agrees
     spent = budget.measure(exam.usual.run)

@@ -18,6 +18,7 @@ from scanedu.emulator.host.elsewhere import elsewhere
 from scanedu.emulator.host.tally import is_emulating
 from scanedu.emulator.launching import emulated
 from scanedu.timing.comparison import Comparison, gathered
+from scanedu.timing.copies import COPY
 from scanedu.timing.experiments.definition import SIZE_AXIS, Case, Experiment, Job, Wrong
 from scanedu.timing.report import check_seconds
 from scanedu.timing.rigs import Rig, WebGpuRig, best_rig
@@ -27,6 +28,7 @@ from scanedu.webgpu.device import WebGpu
 SIZES = [2**k for k in (12, 14, 16, 18, 20, 22, 24, 25)]
 USUAL_SIZE = 2**24  # when another setting is swept
 MOST_EMULATED = 5_000  # elements
+NOT_IN_WGSL = np.float16, np.float64
 ROUNDING = 1e-4  # of the largest result so far, by which a float may be out
 ON_THE_EMULATOR = "For times, press Run on this GPU in the playground, or call scanedu.use_device() first."
 
@@ -47,7 +49,7 @@ def compare(
 
     Args:
         rivals: By name, or just one. Each is called as ``rival(*inputs, out, **settings)``, with device arrays, and
-            fills ``out``.
+            fills ``out``, which starts as garbage.
         make_inputs: Given a length, returns a NumPy array, or a tuple of them. The copy moves the first.
         reference: Given those arrays, returns the right result, as ``np.cumsum`` does. It gets floats as ``float64``.
             Integers must be equal, and a float may be out by a ten-thousandth of the largest result up to it.
@@ -62,14 +64,23 @@ def compare(
     __tracebackhide__ = True
     check_seconds(seconds)
     named = _by_name(rivals)
-    rig, reason = _rig()
+    if not callable(make_inputs) or not callable(reference):
+        raise TypeError(
+            "make_inputs and reference must be functions, such as lambda n: np.ones(n, np.int32), and np.cumsum."
+        )
+    rig, reason = present_rig()
     most = rig.most_elements if rig else math.inf
     swept, values = _sweep_of(n, settings, most)
     fixed = {"n": min(USUAL_SIZE, most) if n is None else n, **settings}
 
     def case(value: int, most: float = math.inf) -> Case:
         options = fixed | {swept: value}
-        return _case(make_inputs, reference, int(min(options.pop("n"), most)), dtype, options)
+        made = _case(make_inputs, reference, int(min(options.pop("n"), most)), dtype, options)
+        if isinstance(rig, WebGpuRig) and any(each.dtype in NOT_IN_WGSL for each in (*made.inputs, made.expected)):
+            raise ValueError(
+                "WebGPU's only floats are float32. Let make_inputs give those, as .astype(np.float32) does."
+            )
+        return made
 
     def launcher(rival: Callable, _: Memory, *arrays: Array, shapes: list, **options: Any) -> None:
         rival(*map(for_a_reader, arrays, shapes), **options)
@@ -98,7 +109,7 @@ def timed(experiment: Experiment, rig: Rig, seconds: float) -> Sweep:
         return sweep(experiment, rig, seconds, stack.enter_context(progress_bar()))
 
 
-def _rig() -> tuple[Rig | None, str]:
+def present_rig() -> tuple[Rig | None, str]:
     """Where the reader's launches go already, or else the best there is."""
     if isinstance(gpu := elsewhere(), WebGpu):
         return WebGpuRig(gpu), ""
@@ -114,6 +125,8 @@ def _by_name(rivals: Any) -> dict[str, Callable]:
     if not rivals:
         raise ValueError("There is no rival to time.")
     for name, rival in rivals.items():
+        if name == COPY:
+            raise ValueError(f"{COPY!r} is the name of the limit. Give your rival another.")
         if not callable(rival) or hasattr(rival, "py_func"):
             raise TypeError(f"The rival {name!r} must be a host function, which launches the kernels.")
     return {str(name): rival for name, rival in rivals.items()}
@@ -121,8 +134,8 @@ def _by_name(rivals: Any) -> dict[str, Callable]:
 
 def _sweep_of(n: Any, settings: Mapping[str, Any], most: float) -> tuple[str, list[int]]:
     """The name of what is swept, and its values."""
-    given = {"n": n, **settings}
-    lists = {name: list(value) for name, value in given.items() if isinstance(value, list | tuple | range | np.ndarray)}
+    given = {"n": list(n) if isinstance(n, tuple) else n, **settings}
+    lists = {name: list(value) for name, value in given.items() if isinstance(value, list | range | np.ndarray)}
     if len(lists) > 1:
         raise ValueError(f"Only one setting can be swept at a time, not {' and '.join(lists)}. Call compare for each.")
     swept, values = lists.popitem() if lists else ("n", [each for each in SIZES if each <= most] if n is None else [n])
@@ -139,18 +152,31 @@ def _case(make_inputs: Callable, reference: Callable, n: int, dtype: Any, option
     inputs = made if isinstance(made, tuple) else (made,)
     if not inputs or not all(isinstance(each, np.ndarray) and each.size for each in inputs):
         raise TypeError("make_inputs must return a NumPy array that is not empty, or a tuple of them.")
-    right = np.asarray(reference(*(each.astype(float if each.dtype.kind == "f" else each.dtype) for each in inputs)))
-    if right.dtype.kind not in "biuf":
-        raise TypeError("The reference must return the right result, as an array of numbers.")
-    if dtype is None:
-        is_alike = (right.dtype.kind == "f") == (inputs[0].dtype.kind == "f") and inputs[0].dtype != bool
-        dtype = inputs[0].dtype if is_alike else np.float32 if right.dtype.kind == "f" else np.int32
-    expected, tolerance = np.atleast_1d(right).astype(dtype), None
-    if expected.dtype.kind == "f":
-        tolerance = ROUNDING * np.maximum(np.fmax.accumulate(abs(expected.ravel())), np.nanmean(abs(inputs[0])))
+    right = reference(*(each.astype(float if each.dtype.kind == "f" else each.dtype) for each in inputs))
+    if isinstance(right, tuple) or (right := np.atleast_1d(right)).dtype.kind not in "biuf":
+        raise TypeError("The reference must return the right result, as one array of real numbers.")
+    expected = right.astype(dtype or _type_for(inputs[0].dtype, right.dtype))
+    if right.dtype.kind == "f" != expected.dtype.kind and (expected != right).any():
+        raise ValueError(f"The reference gives fractions, which {expected.dtype} can't hold.")
+    tolerance = _tolerance(inputs, expected) if expected.dtype.kind == "f" else 0
     shapes = [each.shape for each in (*inputs, expected)]
     flat = tuple(each.ravel() for each in inputs)
     return Case(flat, expected.ravel(), tolerance=tolerance, options=options | {"shapes": shapes})
+
+
+def _type_for(first_input: np.dtype, result: np.dtype) -> Any:
+    """NumPy widens sums to 64 bits, where a kernel would keep 32."""
+    if (first_input.kind == "f") == (result.kind == "f") and (first_input.itemsize >= 4 or first_input == result):
+        return first_input
+    return np.float32 if result.kind == "f" else bool if result.kind == "b" else np.int32
+
+
+def _tolerance(inputs: tuple[np.ndarray, ...], expected: np.ndarray) -> np.ndarray:
+    """A count of whole numbers that a float holds exactly may not be out by one."""
+    sizes = [np.nan_to_num(abs(each.ravel()), nan=0, posinf=0) for each in (expected, inputs[0].astype(expected.dtype))]
+    tolerance = ROUNDING * np.maximum(np.maximum.accumulate(sizes[0]), np.median(sizes[1][:1000]))
+    are_whole = all((each == np.round(each)).all() for each in (*inputs, expected) if each.dtype.kind == "f")
+    return np.minimum(tolerance, 0.5) if are_whole and sizes[0].max() < 2**24 else tolerance
 
 
 def _checked(experiment: Experiment, case: Case, reason: str) -> Sweep:
@@ -160,7 +186,7 @@ def _checked(experiment: Experiment, case: Case, reason: str) -> Sweep:
         if not is_emulating():
             stack.enter_context(emulated())
         for name, job in experiment.kernels.items():
-            arrays = [cuda.to_device(each) for each in (*case.inputs, np.zeros_like(case.expected))]
+            arrays = [cuda.to_device(each) for each in (*case.inputs, case.garbage())]
             job.launcher(None, *arrays, **case.options)
             try:
                 case.check(name, arrays[-1].copy_to_host())

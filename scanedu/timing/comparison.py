@@ -61,6 +61,7 @@ class Comparison:
             "device": self.sweep.card,
             "kind": KINDS[self.kind],
             "rival": name,
+            "swept": self.sweep.axis,
             "setting": at,
             "elements": points[name].elements,
             "bytes": points[name].bytes,

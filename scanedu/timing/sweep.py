@@ -7,7 +7,7 @@ from functools import cache, partial
 
 from scanedu.devices.base import Memory
 from scanedu.devices.host import Host
-from scanedu.phrases import first_complaint
+from scanedu.phrases import first_complaint, named
 from scanedu.timing.copies import COPY
 from scanedu.timing.experiments.definition import Case, Experiment, Job, Wrong
 from scanedu.timing.rigs import Rig
@@ -127,6 +127,8 @@ class _Turn:
             elif self.experiment.is_readers and isinstance(error, Wrong):
                 cause = f"{error} So it has no time."
                 self.result.wrong.append(name)
+            elif self.experiment.is_readers and self.result.timings:  # which must not be lost
+                cause = f"{name} raised {named(error)}"
             else:
                 raise
         self.result.notes.append(f"At {self.setting:,}, {cause}")
@@ -138,10 +140,10 @@ class _Turn:
         case, arrays, sending = self._placed(name, job, device)
         call = job.bind(device, *arrays, **case.options)
         for _ in range(2 if self.experiment.is_readers else 1):
-            if self.experiment.is_readers:  # it, or another, may have changed them
-                for host, array in zip(case.inputs, arrays, strict=False):
-                    device.upload(host, into=array)
             device.clear(arrays[-1])
+            if self.experiment.is_readers:  # who may have changed the inputs, or count on zeros
+                for host, array in zip((*case.inputs, case.garbage()), arrays, strict=True):
+                    device.upload(host, into=array)
             started = time.perf_counter()
             returned = call()
             if self.rig:

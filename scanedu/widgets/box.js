@@ -1,6 +1,7 @@
 // The box view: a rectangle to drag, with the table cells that the kernel read for it.
 
-VIEWS.box = ({ shape, image, table, answers, box: start, frames }) => {
+VIEWS.box = ({ shape, image, table, answers, box: start, frames }, { changed }) => {
+  const whenRead = frames.map((frame) => ({ ...frame }));
   const [height, width] = shape;
   const [source, sums] = [makeGrid("image, with how often each pixel counts", shape), makeGrid("table", shape)];
   source.boxes.forEach((cell, i) => cell.write(image[i]));
@@ -8,10 +9,12 @@ VIEWS.box = ({ shape, image, table, answers, box: start, frames }) => {
   const sentence = html("p", { class: "sum", "aria-live": "polite" });
   let [box, step, anchor, resting] = [start, 0, null, true];
 
-  function update(to = step, shown = { resting }) {
+  function update(to, shown) {
     [step, resting] = [to, shown.resting];
     const all = answers[box].map(([frame, index, sign, total]) => ({ frame, index, sign, total, row: Math.floor(index / width), column: index % width }));
     const reads = all.filter(({ frame }) => frame <= step);
+    const whenSkipped = { text: "this corner lies outside the table, so it is not read.", lines: [] };
+    frames.forEach((frame, k) => Object.assign(frame, k && !all.some((read) => read.frame === k) ? whenSkipped : whenRead[k]));
     const signOf = ({ sign }) => (sign > 0 ? "+" : "−");
 
     // Each corner stands for the region above it and to its left.
@@ -47,7 +50,7 @@ VIEWS.box = ({ shape, image, table, answers, box: start, frames }) => {
     if (!anchor) return;
     const [row, column] = cellAt(event);
     box = [Math.min(anchor[0], row), Math.min(anchor[1], column), Math.max(anchor[0], row), Math.max(anchor[1], column)];
-    update();
+    changed();
   }
 
   function onpointerdown(event) {
@@ -63,7 +66,7 @@ VIEWS.box = ({ shape, image, table, answers, box: start, frames }) => {
     event.stopPropagation();
     const moved = box.map((edge, k) => edge + (event.shiftKey && k < 2 ? 0 : by[k % 2]));
     if (moved in answers) box = moved;
-    update();
+    changed();
   }
 
   const label = "The image. The arrow keys move the box, and with Shift they resize it.";

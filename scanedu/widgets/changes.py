@@ -44,5 +44,5 @@ def show_change(old: Any, new: Any) -> Source:
             constants += [f"-{name} = {before[name]}", f"+{name} = {part}"] if before.get(name, part) != part else []
         elif part is not before.get(name):
             functions.append(_difference(listing(before[name]) if name in before else [], listing(part)))
-    keys = [key_of(part) for part in after.values() if functions and not isinstance(part, int)]
+    keys = [f"{name}={part}" if isinstance(part, int) else key_of(part) for name, part in after.items()]
     return Source("\n\n".join("\n".join(lines) for lines in [constants, *functions] if lines), tuple(keys), "diff")

@@ -3,7 +3,8 @@
 /* global html, mount */
 
 const MOST_BYTES = 10_000_000; // Jupyter's server drops the connection at a message of 10 MiB
-const LOST = "Run this cell again to use its controls.";
+const PATIENCE_MS = 300; // for the usual update to arrive
+const LOST = "These controls need the cells above them. To use them again, choose Run All Cells from the Run menu.";
 
 function tooLarge(file) {
   const megabytes = (file.size / 1e6).toFixed(1);
@@ -29,8 +30,23 @@ class ScaneduControls extends HTMLElement {
     if (!this.controls) return;
 
     this.controls.addEventListener("click", (event) => this.guardUpload(event), { capture: true });
-    new MutationObserver(() => this.hideIfLost()).observe(this.controls, { childList: true, subtree: true });
+    new MutationObserver(() => this.look()).observe(this.controls, { childList: true, subtree: true });
+    this.look();
+  }
+
+  look() {
     this.hideIfLost();
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => this.catchUp(), PATIENCE_MS);
+  }
+
+  // After a reload, the picture below is not updated, but the copy among the controls is.
+  catchUp() {
+    const markup = this.controls.querySelector("[data-picture]")?.dataset.picture;
+    const shown = this.closest(".jp-OutputArea-child")?.nextElementSibling?.querySelector("[data-stamp]");
+    if (!markup || !shown) return;
+    const latest = document.createRange().createContextualFragment(markup);
+    if (latest.firstChild.dataset.stamp !== shown.dataset.stamp) shown.replaceWith(latest);
   }
 
   hideIfLost() {

@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import product
 from typing import Any
 
@@ -15,7 +16,7 @@ from scanedu.widgets.player.animation import Player
 class Explorer(Live):
     def __init__(self, draw: Callable[..., Player], choices: dict[str, Sequence]) -> None:
         parameters = inspect.signature(draw).parameters
-        self.draw, self.choices = draw, choices
+        self.draw, self.choices = cache(draw), choices
         self.start = {name: parameters[name].default for name in choices}
         self.controls = {name: _control(name, options, self.start[name]) for name, options in choices.items()}
         for control in self.controls.values():
@@ -25,8 +26,12 @@ class Explorer(Live):
         self.show(self._player())
 
     def _player(self) -> Player:
-        player = self.draw(**{name: control.value for name, control in self.controls.items()})
-        return replace(player, options=player.options | {"series": self.handle.display_id})
+        """It also holds the runs of the other lengths, if there are any, so that any count of numbers can be typed."""
+        settings = {name: control.value for name, control in self.controls.items()}
+        lengths = [each for each in self.choices.get("length", ()) if each != settings["length"]]
+        player, *others = (self.draw(**settings | change) for change in [{}, *({"length": each} for each in lengths)])
+        presets = [*player.presets, *(other.presets[0] for other in others)]
+        return replace(player, options=player.options | {"series": self.handle.display_id}, presets=presets)
 
     def _redraw(self, _: Any) -> None:
         self.show_result_of(self._player)

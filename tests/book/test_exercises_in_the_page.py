@@ -159,6 +159,19 @@ def test_scripts_that_are_served_as_text_are_explained(reader, server):
     expect(open_rotate(reader, server)).to_contain_text("must send .js files as text/javascript")
 
 
+def test_tabbing_past_an_editor_leaves_its_text_alone(reader, server):
+    exercise = open_rotate(reader, server)
+    before = editor_of(exercise).input_value()
+    exercise.get_by_role("button", name="Check").focus()
+    for key in ("Shift+Tab", "Shift+Tab", "Tab", "Tab"):
+        reader.keyboard.press(key)
+    expect(exercise.get_by_role("button", name="Check")).to_be_focused()
+    expect(editor_of(exercise)).to_have_value(before)
+    editor_of(exercise).click()
+    reader.keyboard.press("Tab")
+    expect(editor_of(exercise)).not_to_have_value(before)
+
+
 def test_by_keyboard_alone_on_a_phone(reader, server):
     reader.set_viewport_size({"width": 390, "height": 800})
     exercise = open_rotate(reader, server)

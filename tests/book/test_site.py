@@ -97,6 +97,7 @@ def test_on_a_laptop_a_page_opens_on_its_picture_and_its_kernels_fit(opened, nam
     if name[0].isdigit() or name == "index":
         first = page.locator("scanedu-player .transport, .cell_output img").first.bounding_box()
         assert first["y"] + min(first["height"], 100) < 800
+    assert page.locator(".cell_output .highlight-diff pre").evaluate_all(SPILLING) == []
     kernels = page.locator(".cell_output .highlight-python pre")
     assert kernels.count() == source_of(name).count("show_source(")
     assert kernels.evaluate_all(SPILLING) == [] and kernels.filter(has_not=page.locator(".linenos")).count() == 0
@@ -140,7 +141,28 @@ def test_search_puts_the_glossary_and_the_chapter_first_with_excerpts(site, page
 
 
 @pytest.mark.parametrize(
-    "chapter", ["02", "03a", "03b", "04a", "04b", "05", "07", "08a", "08b", "08c", "09a", "10a", "13a"]
+    "chapter",
+    [
+        "02",
+        "03a",
+        "03b",
+        "04a",
+        "04b",
+        "05",
+        "06",
+        "07",
+        "08b",
+        "08c",
+        "09a",
+        "09b",
+        "10a",
+        "10b",
+        "11",
+        "12",
+        "13a",
+        "13b",
+        "14a",
+    ],
 )
 def test_a_chapter_has_a_panel_that_times_it(site, chapter):
     text = next(site.glob(f"{chapter}-*.html")).read_text(encoding="utf-8")
@@ -150,6 +172,38 @@ def test_a_chapter_has_a_panel_that_times_it(site, chapter):
 def test_each_published_table_stands_once(site):
     book = "".join(path.read_text(encoding="utf-8") for path in site.glob("[0-9]*.html"))
     assert [book.count(figure) for figure in ("13.311", "24.973", "51.25<")] == [1, 1, 1]
+
+
+@pytest.mark.parametrize(
+    ("query", "found", "marked"),
+    [
+        ("decoupled lookback", "Glossary: decoupled look-back", "decoupled|look-back"),
+        ("look-backs", "Glossary: look-back", "look-back"),
+        ("prefix sums", "(?!.*Sources)", "prefix|sum"),
+        ("C%2B%2B", "", r"C\+\+"),
+    ],
+)
+def test_search_takes_words_as_people_type_them(site, page, query, found, marked):
+    page.goto((site.parent / "search.html").as_uri() + f"?q={query}")
+    first = page.locator("#search-results li").first
+    assert re.match(found, first.locator("a").inner_text())
+    assert all(re.fullmatch(marked, word, re.IGNORECASE) for word in first.locator("mark").all_inner_texts())
+    assert page.locator("#search-results mark").count()
+
+
+@pytest.mark.parametrize(("name", "part"), [("revision", ".revision li p"), ("paper", ".scanedu-paper li p")])
+def test_a_sheet_prints_black_from_the_dark_theme(site, page, name, part):
+    page.goto((site / f"{name}.html").as_uri())
+    page.evaluate("document.documentElement.dataset.theme = 'dark'")
+    page.emulate_media(media="print")
+    assert page.locator(part).first.evaluate("part => getComputedStyle(part).color") == "rgb(0, 0, 0)"
+
+
+def test_the_cards_take_keys_before_any_click(site, page):
+    page.goto((site / "cards.html").as_uri())
+    page.keyboard.press("ArrowRight")
+    page.keyboard.press("Space")
+    assert page.locator("scanedu-cards .counter").inner_text().startswith("2 /") and page.locator(".card.back").count()
 
 
 def test_a_query_stays_text(site, page):

@@ -30,7 +30,7 @@ def test_a_step_opens_ready_to_check_and_to_time(reader, server):
     assert "copy_vector" in source and "shfl" not in source
     assert "scan is right" in submit(playground).inner_text()
 
-    editor_of(playground).fill(source.replace("np.cumsum))", "np.cumsum, n=[4096, 8192], seconds=1))"))
+    editor_of(playground).fill(source.replace("np.cumsum)", "np.cumsum, n=[4096, 8191], seconds=1)"))
     playground.get_by_role("button", name="Run on this GPU").click()
     expect(playground.locator("scanedu-times .key li")).to_have_text(["a copy, the limit", "scan"], **PATIENT)
     with reader.expect_download() as download:
@@ -63,3 +63,12 @@ def test_the_last_stage_is_timed_beside_the_steps_and_the_best_is_kept(reader, s
 
 def test_only_exercises_that_scan_are_timed():
     assert DEFINED["propagate"].scans and DEFINED["one_tile"].scans and not DEFINED["the_limit"].scans
+
+
+def test_an_answer_that_is_wrong_at_full_size_loses_its_tick(reader, server):
+    reader.goto(f"{server.book}/13c-your-own-scan.html")
+    exercise = reader.locator('[data-exercise="full_speed"]')
+    answer = solution(DEFINED["full_speed"]).replace("if strips > 1:", "if strips > 1 and x.size != 16_381:")
+    expect(submit(exercise, answer)).to_contain_text("Passed")
+    exercise.get_by_role("button", name="Time on this GPU").click()
+    expect(exercise.locator(".scanedu-verdict.failed")).to_contain_text("not at full size", **PATIENT)

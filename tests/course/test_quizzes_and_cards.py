@@ -136,3 +136,25 @@ def test_a_seed_gives_one_sheet():
 def test_a_sheet_keeps_its_name(tmp_path, given, written):
     paper.run(Namespace(seed=1, output=tmp_path / given))
     assert "<title>Sheet 1</title>" in (tmp_path / written).read_text(encoding="utf-8")
+
+
+@pytest.mark.browser
+@pytest.mark.parametrize(
+    ("chapter", "asked", "form", "is_right"),
+    [
+        ("13a", "GB/s", "{0} GB/s", True),
+        ("13a", "GB/s", "{0}gb/s", True),
+        ("13a", "GB/s", "{0} MB/s", False),
+        ("8a", "which tile", "Tile {0}", True),
+        ("8a", "which tile", "not tile {0}", False),
+        ("10a", "[[", "[[{0}, {1}, {2}], [{3}, {4}, {5}]]", True),
+        ("10a", "[[", "[[{0} {1} {2}]\n [{3} {4} {5}]]", True),
+    ],
+)
+def test_an_answer_may_have_the_questions_words_and_brackets(page, chapter, asked, form, is_right):
+    k, question = next((k, each) for k, each in enumerate(questions_of(chapter)) if asked in each["text"])
+    page.set_content(quiz(chapter)._repr_html_())
+    field = page.locator("form").nth(k).locator("input")
+    field.fill(form.format(*(f"{number:g}" for number in question["answer"])))
+    field.press("Enter")
+    assert ("Right" in page.get_by_role("status").nth(k).inner_text()) == is_right

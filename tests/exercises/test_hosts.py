@@ -133,6 +133,14 @@ def test_the_last_stage_gives_the_profiles_finding_and_refuses_the_hosts_work():
     assert "to the host" in repr(run_cell(find("full_speed"), f"def make_full_speed(*_):\n    {on_the_host}"))
 
 
+@pytest.mark.sweep
+def test_the_last_stage_finds_totals_that_outgrow_their_block():
+    one_level = "scan_strips[1, threads](totals, totals[:0], totals)"
+    assert "with many blocks running at once" in repr(
+        changed("full_speed", "rows = 8", "rows = 1", "scan(totals, totals)", one_level)
+    )
+
+
 def test_dots_in_a_kernel_beside_the_host_function_are_found():
     verdict = changed("long_scan", "old[i - distance] + old[i] if i >= distance else old[i]", "...")
     assert verdict.sentences == ["Replace the `...` at line 5 of level (`new[i] = ...`) with your code."]

@@ -70,7 +70,7 @@ def test_a_wrong_rival_gets_no_time_and_spoils_no_other(native):
 
     result = compare([spoiling, only_once, mine], numbers, np.copy, n=99, seconds=0.1)
     assert timed(result) == [("mine", 99)]
-    assert "spoiling is wrong at index 0 of 99 results: it gives 0, not 1" in repr(result)
+    assert "spoiling is wrong at index 0 of 99 results: it does not write" in repr(result)
     assert "only_once is wrong" in repr(result)
 
 
@@ -85,6 +85,23 @@ def test_floats_shapes_and_several_inputs(native):
 
     assert timed(compare(rival, inputs, np.add, n=5, seconds=0.1)) == [("rival", 5)]
     assert not timed(compare(rival, inputs, lambda x, y: (x + y) * 1.001, n=5, seconds=0.1))
+
+
+@pytest.mark.parametrize(
+    ("body", "x", "reference", "is_right"),
+    [
+        ("out[i] = x[i]", np.float32([1, np.nan, np.inf, 2]), np.copy, True),
+        ("out[i] = x[i]", np.float32([np.inf, 1, 2]), lambda x: 2 * x, False),
+        ("cuda.atomic.add(out, 0, x[i])", np.ones(9, np.int32), np.sum, False),  # which counts on a zero
+        ("out[0] = 0", np.ones(256, np.uint8), np.sum, False),
+        ("out[0] = 256", np.ones(256, np.uint8), np.sum, True),
+        ("out[0] = 16383", np.ones(16384, np.float32), np.sum, False),
+    ],
+)
+def test_what_passes_for_right(native, body, x, reference, is_right):
+    kernel = kernel_of(f"i = cuda.grid(1)\n{body}")
+    result = compare(lambda x, out: kernel[x.size, 1](x, out), lambda _: x, reference, n=x.size, seconds=0.01)
+    assert bool(timed(result)) == is_right
 
 
 @pytest.mark.parametrize("readings", [[None], [1.0, None, 0.0]], ids=["no clock", "a clock that fails"])
@@ -117,6 +134,11 @@ def test_with_no_gpu_it_only_checks(monkeypatch):
         ({"n": [1, 2], "threads": [32, 64]}, "one setting"),
         ({"make_inputs": lambda n: [1] * n}, "NumPy array"),
         ({"make_inputs": lambda n: cuda.to_device(numbers(n))}, "NumPy array"),
+        ({"make_inputs": numbers(9)}, "must be functions"),
+        ({"make_inputs": np.ones}, "only floats are float32"),
+        ({"rivals": {"device copy": mine}}, "name of the limit"),
+        ({"reference": lambda x: x / 2, "dtype": np.int32}, "fractions"),
+        ({"reference": lambda x: (x, 1)}, "one array"),
         ({"reference": lambda x: None}, "must return"),
     ],
 )

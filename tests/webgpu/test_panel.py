@@ -168,7 +168,7 @@ def test_the_table_compares_rivals_at_one_size(page):
     )
     reached = {"device copy": [1, 2, 4], "slow": [1, 2], "fast": [1, 2, 4]}
     points = [{"name": name, "at": n, "bytes": 8 * n, "ms": [1, 1, 1]} for name in reached for n in reached[name]]
-    sizes = "(found) => [...drawTable(found).rows].slice(1).map((row) => row.cells[1].textContent)"
+    sizes = "(found) => [...drawTable(found).rows].slice(1).map((row) => row.cells[2].textContent)"
     assert page.evaluate(sizes, {"axis": "n", "names": ["slow", "fast"], "points": points}) == ["2"] * 3
 
 

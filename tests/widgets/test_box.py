@@ -62,3 +62,12 @@ def test_a_drag_after_stepping_back_does_not_pass_off_a_part_as_the_sum(page, ce
     assert page.locator(".sum code").inner_text().endswith(f"= {IMAGE[:3, :3].sum()} so far")
     page.get_by_role("slider").fill("4")
     assert page.locator(".sum code").inner_text().endswith(f"= {IMAGE[2, 2]}")
+
+
+@pytest.mark.browser
+def test_a_corner_that_is_skipped_is_not_told_as_read(page):
+    page.set_content(drag_a_box(np.arange(12).reshape(3, 4), start=(1, 1, 1, 2))._repr_html_())
+    page.get_by_role("slider").fill("4")
+    assert page.locator(".lit").count() == 1
+    page.get_by_role("application").press("ArrowUp")
+    assert "not read" in page.locator(".caption").inner_text() and page.locator(".lit").count() == 0

@@ -35,6 +35,11 @@ from scanedu.widgets.pictures import show_pictures
 
 PhotoPicker(lambda photo: show_pictures({f"{photo.shape[1]} wide": photo}))
 """,
+    """
+from scanedu.widgets.pasting import PasteBox
+
+PasteBox(lambda text: [[text]], "first")
+""",
 ]
 
 
@@ -96,11 +101,35 @@ def test_live_pictures_are_kept(browser, lab, tmp_path):
     page.screenshot(path=tmp_path / "before.png")
 
     command(page, "docmanager:save")
+    page.reload()  # with its kernel still alive
+    page.get_by_text("| Idle").wait_for(timeout=120_000)
+    for key, numbers in [("ArrowRight", "1, 2, 3, 4, 5, 6"), ("ArrowLeft", "1, 2, 3, 4, 5")]:
+        page.locator(".noUi-handle").press(key)
+        expect(player.get_by_label("numbers")).to_have_value(numbers)
+    Image.new("L", (9, 5), 99).save(tmp_path / "wider.png")
+    upload(page, tmp_path / "wider.png")
+    expect(page.get_by_text("9 wide")).to_be_visible()
+    page.get_by_role("button", name="Read it").locator("..").locator("textarea").fill("pasted")
+    page.get_by_role("button", name="Read it").click()
+    expect(page.get_by_text("'pasted'")).to_be_visible()
+
     page.evaluate("jupyterapp.serviceManager.sessions.shutdownAll()")
     page.reload()
     expect(player.get_by_label("numbers")).to_have_value("1, 2, 3, 4, 5")
     expect(page.get_by_text("7 wide")).to_be_visible()
-    expect(page.get_by_text("Run this cell again")).to_have_count(2)
+    expect(page.get_by_text("choose Run All Cells")).to_have_count(3)
     assert "model not found" not in page.inner_text("body")
     page.screenshot(path=tmp_path / "after.png")
+    page.get_by_text("| Idle").wait_for(timeout=120_000)
+    command(page, "notebook:run-all-cells")
+    page.locator(".noUi-handle").press("ArrowLeft")
+    expect(player.get_by_label("numbers")).to_have_value("1, 2, 3")
+
+    page.set_viewport_size({"width": 1280, "height": 620})
+    pane = page.locator(".jp-WindowedPanel-outer").first
+    fits = """([player, pane]) => {
+      const [transport, listing] = [".transport", ".listing"].map((part) => player.shadowRoot.querySelector(part));
+      return listing.getBoundingClientRect().bottom - transport.getBoundingClientRect().top <= pane.clientHeight;
+    }"""
+    page.wait_for_function(fits, arg=[player.element_handle(), pane.element_handle()])
     page.close()

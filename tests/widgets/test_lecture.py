@@ -88,7 +88,7 @@ def test_a_link_lands_on_the_controls_and_keeps_whose_source_is_shown(page, tmp_
     (tmp_path / "a.html").write_text(f"<meta charset=utf-8>{named}{gap}{animate(runs)._repr_html_()}{gap}", "utf-8")
     page.goto((tmp_path / "a.html").as_uri())
     new, old = page.locator("scanedu-player").all()
-    old.get_by_label("source of").select_option("1")
+    old.get_by_role("button", name="sklansky").click()
     old.get_by_role("slider").fill("2")
     follow_link(page, old)
     page.wait_for_function("scrollY > 2000")
@@ -97,3 +97,21 @@ def test_a_link_lands_on_the_controls_and_keeps_whose_source_is_shown(page, tmp_
     new.get_by_role("slider").fill("3")
     follow_link(page, new)
     assert "player=new" in page.url and new.locator(".counter").inner_text() == "3 / 7"
+
+
+def test_a_clicker_goes_from_player_to_player_in_full_screen(page, players):
+    is_full = "player => player === document.fullscreenElement"
+    players[0].get_by_text("Full screen").click()
+    page.wait_for_function(is_full, arg=players[0].element_handle())
+    for key in ("End", "PageDown"):
+        page.keyboard.press(key)
+    page.wait_for_function(is_full, arg=players[1].element_handle())
+    page.keyboard.press("PageDown")
+    assert (
+        players[1].locator(".counter").inner_text() == "0 / 4"
+        and "2 of 2" in players[1].locator(".slides").inner_text()
+    )
+    players[1].get_by_text("Previous picture").click()
+    page.wait_for_function(is_full, arg=players[0].element_handle())
+    players[0].get_by_text("Full screen").click()
+    page.wait_for_function("!document.fullscreenElement")

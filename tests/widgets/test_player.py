@@ -112,6 +112,11 @@ def test_anything_else_gets_a_message_and_changes_nothing(page):
         ("1,234,567,890", "one number or several"),
         ("1\u00a0234 5 6", "one number or several"),
         ("1\u202f234, 5, 6", "one number or several"),
+        ("1,200", "For one, write 1200"),
+        ("5, 1,200, 6, 7", "For one, write 1200"),
+        ("1\t\t3\t4\t5", "A cell is blank"),
+        ("\t2\t3\t4\t5", "A cell is blank"),
+        ("1\r\n\r\n3\r\n4\r\n5\r\n", "A cell is blank"),
         ("1 000 2 000", "longer number"),
         ("1, 2,, 3, 4", "missing"),
         ("1 2 3 four", "“four” is not a number"),
@@ -136,6 +141,34 @@ def test_a_long_number_is_exact_in_words_and_marked_where_it_is_rounded(page):
     assert page.locator(".results").inner_text().endswith("0, 19999.99, 20005.24, 20005.34.")
     page.get_by_role("slider").fill("2")
     assert "19999.99 + 5.25 = 20005.24" in page.locator(".caption").inner_text()
+
+
+def test_stray_digits_are_explained(page):
+    show(page, tree())
+    page.get_by_label("numbers").fill("19.99, -20, 1, 1")
+    assert "rounding" in page.locator(".note").inner_text()
+    page.get_by_label("numbers").fill("0.5, -20, 1, 1")
+    assert page.locator(".note").is_hidden()
+
+
+def test_a_narrow_cell_keeps_numbers_apart(page):
+    show(page, animate(trace_scan(warp.scan_tiles, np.arange(32))[1]))
+    assert last_row(page) == [str(total) for total in np.arange(32).cumsum()]
+
+
+def test_playing_by_itself_gives_way_to_the_reader(page):
+    page.clock.install()
+    show(page, animate(trace_scan(blelloch.scan, X)[1], autoplay=True))
+    page.clock.run_for(7000)
+    page.get_by_label("numbers").fill("1 1 1 1 1 1 1 1")
+    page.clock.run_for(30_000)
+    assert page.locator(".counter").inner_text() == "9 steps" and page.get_by_label("Play").is_visible()
+
+
+def test_a_live_player_takes_the_other_lengths_too(page):
+    show(page, explore(tree, length=range(2, 7)).picture)
+    page.get_by_label("numbers").fill("1 1 1 1 1 1")
+    assert last_row(page) == list("012345")
 
 
 def test_a_cell_can_be_pointed_at_by_touch_and_by_keyboard(browser):

@@ -2,12 +2,13 @@
 
 import linecache
 import re
+from collections import Counter
 
 import numpy as np
 import pytest
 
 from scanedu import animate, record, scatter
-from scanedu.kernels import block, brent_kung, chained, hillis_steele, lookback, scan_then_propagate, sklansky
+from scanedu.kernels import block, brent_kung, chained, fallback, hillis_steele, lookback, scan_then_propagate, sklansky
 from scanedu.primitives.traced import trace_scan
 
 X = [3, 1, 7, 0, 4, 1, 6, 3]
@@ -61,3 +62,13 @@ def test_a_timeline_names_every_read_and_explains_a_slower_look_back(seed):
         told = re.findall(r"Tile (\d) reads the (?:aggregate|prefix) of tile (\d)", str(look["frames"]))
         assert sorted(told) == sorted((str(each["to"][0]), str(each["from"][0])) for each in look["messages"])
         assert ("no quicker" in look["summary"]) == (look["ticks"] >= chain["ticks"])
+        assert ("fewer, but" in look["summary"]) == ("no quicker" in look["summary"] and look["waits"] < chain["waits"])
+
+
+def test_a_helpers_message_is_told_as_the_late_tiles():
+    run = trace_scan(fallback.scan, X * 2, dtype="int32", tile_size=4, starved=1, seed=6)[1]
+    (panel,) = panels(run, "timeline")
+    late = next(row for row, block in enumerate(panel["blocks"]) if "starved" in dict(block["runs"]))
+    helps = str(panel["frames"]).count(f"publishes the aggregate of late tile {late}")
+    assert helps and Counter(letter for letter, _, _ in panel["published"]) == {"A": 4 + helps, "P": 4}
+    assert re.search(rf"reads the aggregate of tile {late}, which tile \d published", str(panel["frames"]))

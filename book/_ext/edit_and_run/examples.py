@@ -35,14 +35,15 @@ from scanedu.kernels import (
     tuned,
     warp,
 )
-from scanedu.kernels.ladder import packing
+from scanedu.kernels.ladder import moving, packing
+from scanedu.kernels.ladder.kernel import make_finish
 from scanedu.operators import monoid
 from scanedu.uses.recurrences import COMPOSE
 from scanedu.widgets.source import key_of
 
 from edit_and_run.programs import Call, calls_of, program, timed_program
 
-ADD = monoid("add", np.int64)
+ADD, ADD_32 = monoid("add", np.int64), monoid("add", np.int32)
 X = np.array([3, 1, 7, 0, 4, 1, 6, 3])
 KEEP = np.array([1, 0, 1, 0, 0, 1, 1, 0], bool)
 PLACES = np.array([2, 0, 2, 3, 1, 0, 2, 3])
@@ -66,10 +67,12 @@ def _selective_scan() -> None:
 
 
 def _step(step: ladder.Step) -> None:
-    step.scan(Emulator(), X.astype(np.int32), _fresh(X.size, np.int32), monoid("add", np.int32))
+    step.scan(Emulator(), X.astype(np.int32), _fresh(X.size, np.int32), ADD_32)
 
 
-STEPS = [partial(_step, step) for step in vars(ladder).values() if isinstance(step, ladder.Step)]
+STEPS: dict[Callable, ladder.Step] = {
+    partial(_step, step): step for step in vars(ladder).values() if isinstance(step, ladder.Step)
+}
 # Their last launch is wrong on any other input, unless those before it are run too.
 INSEPARABLE: list[Callable[[], object]] = [
     lambda: integral_tiles.fill_table(Emulator(), IMAGE.ravel(), _fresh(12, np.uint32), (3, 4, 1)),
@@ -129,15 +132,18 @@ def program_for(shown: Collection[str]) -> str:
     def reached(codes: set[CodeType]) -> set[str]:
         return {key_of(code) for code in codes} & set(shown)
 
-    def coverage(number: int) -> int:
-        return len({key for _, codes in recorded()[number] for key in reached(codes)})
+    def coverage(number: int) -> tuple[int, bool]:
+        """Two steps may differ only in their items."""
+        step = STEPS.get(EXAMPLES[number])
+        keys = {key for _, codes in recorded()[number] for key in reached(codes)}
+        return len(keys), bool(step and f"ITEMS={step.items}" in shown)
 
     number = max(range(len(EXAMPLES)), key=coverage)
     best = recorded()[number]
     wanted = [k for k, (_, codes) in enumerate(best) if reached(codes)]
     if not wanted:
         return ""
-    if EXAMPLES[number] in STEPS:
-        return timed_program(best[0][0])
+    if step := STEPS.get(EXAMPLES[number]):
+        return timed_program(step.kernel(ADD_32), make_finish(ADD_32) if step.movers is moving.by_vectors else None)
     first = 0 if EXAMPLES[number] in INSEPARABLE else wanted[0]
     return program([call for call, _ in best[first : wanted[-1] + 1]])

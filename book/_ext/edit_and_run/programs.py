@@ -16,20 +16,29 @@ from scanedu.emulator.launching import record
 from edit_and_run.flattening import Flattened, as_tuple, literal
 
 MOST_PRINTED = 64  # elements
-TIMED = """\
-def scan(x, out):
+LAUNCH = """\
+def launch(x, out):
     tiles = (x.size + THREADS * ITEMS - 1) // (THREADS * ITEMS)
     counter = cuda.to_device(np.zeros(1, np.uint32))
     status = cuda.to_device(np.zeros(2 * tiles, np.int32))
     single_pass[tiles, THREADS](x, out, counter, status)
-
-
+"""
+WITH_VECTORS = """\
+def scan(x, out):
+    assert ITEMS % 4 == 0, "With vectors, ITEMS must be a multiple of 4."
+    whole = x.size - x.size % 4
+    if whole:
+        launch(x[:whole], out[:whole])
+    if whole < x.size:
+        finish[1, 1](x, out, whole)
+"""
+TIMED = """\
 def digits(n):
     return np.random.default_rng(0).integers(0, 10, n, dtype=np.int32)
 
 
-# Run checks it. Run on this GPU times it too. With vectors, a length must be a multiple of 4.
-print(compare(scan, digits, np.cumsum))
+# Run checks it, and Profile says where its work goes. Run on this GPU times it.
+compare(scan, digits, np.cumsum)
 """
 
 
@@ -98,15 +107,19 @@ def program(calls: Sequence[Call]) -> str:
     return f"{flattened}\n\n\n" + "\n".join(host.lines) + "\n"
 
 
-def timed_program(call: Call) -> str:
-    """For a step of chapter 13b."""
+def timed_program(kernel: Any, finish: Any = None) -> str:
+    """For a step of chapter 13b. One that moves vectors has a second kernel."""
     flattened = Flattened()
     flattened.imports.append("from scanedu import compare")
-    flattened.define(call.kernel.py_func, "single_pass", "@cuda.jit")
-    if tile := [line for line in flattened.constants if line.startswith("TILE =")]:  # so that it follows an edit
-        flattened.constants.remove(*tile)
-        flattened.constants.append("TILE = THREADS * ITEMS")
-    return f"{flattened}\n\n\n{TIMED}"
+    for each in filter(None, [kernel, finish]):
+        flattened.define(each.py_func, each.py_func.__name__, "@cuda.jit")
+    sizes = [line for line in flattened.constants if line.split()[0] in ("THREADS", "ITEMS", "TILE", "ROWS")]
+    others = [line for line in flattened.constants if line not in sizes]
+    given = [line for line in sizes if line.split()[0] in ("THREADS", "ITEMS")]
+    derived = ["TILE = THREADS * ITEMS", "ROWS = THREADS // 32"]
+    flattened.constants = ["# The sizes to tune. THREADS is a power of two, from 32 up.", *given, "", *derived, *others]
+    host = f"{LAUNCH}\n\n{WITH_VECTORS}" if finish else LAUNCH.replace("def launch", "def scan")
+    return f"{flattened}\n\n\n{host}\n\n{TIMED}"
 
 
 class _Host:

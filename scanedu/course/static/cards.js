@@ -41,6 +41,15 @@ function makeDeck(all) {
   const actions = { Previous: () => move(-1), Next: () => move(1), Shuffle: shuffle, "Export for Anki": exportForAnki };
   const buttons = Object.entries(actions).map(([name, onclick]) => html("button", { type: "button", onclick }, name));
   const onkeydown = ({ key, target }) => target !== filter && { ArrowLeft: actions.Previous, ArrowRight: actions.Next }[key]?.();
+  // Before anything has the focus, too. In a notebook, those keys are the notebook's.
+  addEventListener("keydown", (event) => {
+    const action = { ArrowLeft: actions.Previous, ArrowRight: actions.Next, " ": () => show(at, !flipped) }[event.key];
+    const isPlain = !(event.altKey || event.ctrlKey || event.metaKey);
+    if (!action || !isPlain || event.target !== document.body || "jpThemeName" in document.body.dataset) return;
+    event.preventDefault();
+    event.stopPropagation();
+    action();
+  }, { capture: true });
   const kept = history.state?.cards;
   if (kept?.of === all.length) [filter.value, cards, at] = [kept.chapter, kept.order.map((k) => all[k]), kept.at];
   show(at);

@@ -1,5 +1,8 @@
 // A quiz. Each question is a form, so the keyboard works as it does anywhere.
 
+const WORD = /[a-z]{2,}(\/[a-z]+)?/gi;
+const CHANGING = ["not", "no", "half", "log", "times", "over", "thousand", "million", "billion"]; // what a number means
+
 const sameNumbers = (a, b) => a.length === b.length && a.every((number, k) => Math.abs(number - b[k]) < 0.01);
 
 // Each kind of question gives its fields, and a function that returns [whether it is right, the reason].
@@ -13,8 +16,15 @@ function choice({ options }) {
   return [options.map(({ text }, k) => html("label", {}, buttons[k], html("span", {}, withCode(text)))), judge];
 }
 
-// "4n" is the natural way to write 4, where the answer is a multiple of n.
-const readAnswer = ({ unit }, text) => parseNumbers(unit ? text.replace(new RegExp(`(\\d)\\s*[*×·]?\\s*${unit}\\b`, "gi"), "$1") : text);
+// "4n" is the natural way to write 4, where the answer is a multiple of n. So are "200 GB/s" and "tile 2", if the question
+// has those words, and a table's rows in brackets.
+function readAnswer({ unit, text: asked }, typed) {
+  const wordsOf = (text) => text.toLowerCase().match(WORD) ?? [];
+  const known = new Set(["and", ...wordsOf(asked).flatMap((word) => [word, `${word}s`, word.replace(/s$/, "")])]);
+  let text = unit ? typed.replace(new RegExp(`(\\d)\\s*[*×·]?\\s*${unit}\\b`, "gi"), "$1") : typed;
+  text = text.replace(WORD, (word) => (known.has(word.toLowerCase()) && !CHANGING.includes(word.toLowerCase()) ? " " : word));
+  return parseNumbers(text.replace(/[\])]\s*[,;]?\s*[[(]/g, ", ").replace(/^\s*[[(]\s*([[(].*[\])])\s*[\])]\s*$/s, "$1"));
+}
 
 function judgeNumbers({ answer, traps, why }, typed) {
   if (sameNumbers(typed, answer)) return [true, why];

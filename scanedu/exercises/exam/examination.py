@@ -68,6 +68,10 @@ class Examination:
         if self.looks:
             self._try_hostile_schedules()
 
+    def advice(self) -> list[str]:
+        """For an answer that has passed."""
+        return []
+
     def run(self, trial: Trial) -> Attempt:
         done = attempt(self.task, self.kernel_for, trial)
         allowed = {helper.py_func.__name__ for helper in self.task.uses}

@@ -10,12 +10,17 @@ from scanedu.emulator.traces import Schedule, Trace
 from scanedu.exercises.exam import trials
 from scanedu.exercises.exam.attempts import Attempt, attempt
 from scanedu.exercises.exam.examination import PATIENCES, Examination, Failed, Refused, kernels_of
+from scanedu.exercises.kinds.stage import REAL_THREADS
 from scanedu.exercises.samples import SPREAD, Trial
 from scanedu.kernels.sizes import pieces
+from scanedu.kernels.warp import WARP
 
 LONG = 2**22  # elements, from whose launches the tile's size is read
 LARGEST_TILE = 2**13  # that is emulated whole
 MANY_TILES = 35  # more than a warp looks back over at once
+MOST_ELEMENTS = 70_000  # for which more tiles than those are tried, so that their totals outgrow a block
+STALE = "The same length was right a moment ago, on other numbers. Is scratch space left as the last call had it?"
+NOTHING_FOUND = "The profile finds nothing large to save. Counts can't see latency, so try larger tiles, and vectors."
 ANY_SUM = "Sums may use all 32 bits, and wrap."
 
 
@@ -23,10 +28,14 @@ def _trial(n: int, **how: Any) -> Trial:
     return Trial(n, seed=SPREAD, dtype=np.int32, **how)
 
 
+def _all_at_once(blocks: int) -> Schedule:
+    return Schedule(resident=blocks, order="forward", hurried=True)
+
+
 class SpeedExamination(Examination):
     def hold(self) -> None:
         self.require_all([Trial(1, dtype=np.int32), self.task.usual_trial])
-        tile = self._tile_size()
+        tile, _ = self._tile_for(REAL_THREADS)
         self.require_all([_trial(tile + 1, advice=f"Short inputs are right. {ANY_SUM}")])
 
         backwards = Schedule(resident=2, order="reverse")
@@ -35,17 +44,28 @@ class SpeedExamination(Examination):
         self.profile = self.usual.run.profile
         if any(each.direction != "up" and np.size(each.array) >= tile for each in self.usual.run.transfers or ()):
             raise Refused("It brings the elements to the host. Leave them on the device, and let kernels do the work.")
+        self._try_untraced(_trial(4 * tile, draw=1, schedule=_all_at_once(4)), STALE)
         if self.looks:
             self._hold_a_tile_up(tile)
-        self._try_many_tiles(tile)
+        self._try_many_tiles()
 
-    def _tile_size(self) -> int:
-        host = kernels_of(self.task, self.answer)(self.task.usual_trial)
+    def advice(self) -> list[str]:
+        words = self.usual.run.cost.words / self.usual.trial.n
+        findings = [f"To try next: {finding}" for finding in self.usual.run.profile.findings[:1]]
+        if words < 2.5:
+            return findings or [NOTHING_FOUND]
+        return [
+            f"It moves {words:.1f} words an element, so it can't pass {2 / words:.0%} of a copy's speed.",
+            *findings,
+        ]
+
+    def _tile_for(self, threads: int) -> tuple[int, int]:
+        """Its elements, and its block's threads."""
         with recorded_in(Trace(Schedule(), runs_kernels=False)) as run:
+            host = kernels_of(self.task, self.answer)(_trial(LONG, threads=threads))
             host(cuda.device_array(LONG, np.int32), cuda.device_array(LONG, np.int32))
-        readers = [launch for launch in run.launches if launch.blocks * launch.threads * 64 >= LONG]
-        sizes = [pieces(LONG, launch.blocks * launch.threads) * launch.threads for launch in readers]
-        return min(min(sizes, default=LARGEST_TILE), LARGEST_TILE)
+        sizes = [(pieces(LONG, each.blocks * each.threads) * each.threads, each.threads) for each in run.launches]
+        return min([*sizes, (LARGEST_TILE, threads)])
 
     def _large_blocks(self, done: Attempt) -> str:
         return ""
@@ -60,13 +80,17 @@ class SpeedExamination(Examination):
             raise Failed(done)
         self.kernel_for = kernels_of(self.task, self.answer)  # a run that hangs may spoil what an answer keeps
 
-    def _try_many_tiles(self, tile: int) -> None:
-        schedule = Schedule(resident=MANY_TILES, order="forward", hurried=True)
-        trial = _trial(MANY_TILES * tile - 3, schedule=schedule)
+    def _try_many_tiles(self) -> None:
+        tile, threads = self._tile_for(WARP)
+        tiles = max(MANY_TILES, min(2 * threads + 3, MOST_ELEMENTS // tile))
+        trial = _trial(tiles * tile - 3, threads=WARP, schedule=_all_at_once(MANY_TILES))
+        self._try_untraced(trial, trials.SHORT_WALK if self.looks else trials.FIXED_SIZE)
+
+    def _try_untraced(self, trial: Trial, advice: str) -> None:
         done = attempt(self.task, self.kernel_for, trial, follows_threads=False)
         if done.failed:
             places = [f"The first wrong result is `out[{at}]`." for at in done.wrong[:1]]
             fault, *_ = *map(str, done.run.hazards), *places, done.complaint
-            advice = trials.SHORT_WALK if self.looks else trials.FIXED_SIZE
-            raise Refused(f"It fails for n = {trial.n:,}, with all its blocks running at once.", fault, advice)
+            which = f"n = {trial.n:,} and `threads` = {trial.threads or REAL_THREADS}"
+            raise Refused(f"It fails for {which}, with many blocks running at once.", fault, advice)
         self.passed[trial] = None

@@ -33,7 +33,8 @@ _best: dict[tuple, float] = {}
 def time_answer(task: Exercise, answer: Any, rig: Rig) -> Comparison:
     """Each size is checked first."""
     is_stage = isinstance(task, Stage)
-    made = kernels_of(task, answer)(Trial(1, threads=REAL_THREADS, dtype=np.int32) if is_stage else Trial(1))
+    trial = Trial(1, threads=REAL_THREADS, dtype=np.int32) if is_stage else Trial(1)
+    made = partial(kernels_of(task, answer), trial)  # called later, when any arrays that it makes go to the GPU
     arguments = lru_cache(1)(partial(_arguments, task))
     yours = Job(partial(_start, task, made, arguments), lambda n: _case(arguments(n), n))
     experiment = Experiment("Your answer", {YOURS: yours}, {}, timed=_lengths(task, rig), is_readers=True)
@@ -88,10 +89,10 @@ def _case(arguments: tuple, n: int) -> Case:
     return Case(tuple(inputs), expected, options={"n": n})
 
 
-def _start(task: Exercise, made: Any, arguments: Callable, _: Memory, *flat: Array, n: int) -> Any:
+def _start(task: Exercise, made: Callable, arguments: Callable, _: Memory, *flat: Array, n: int) -> Any:
     given, arrays = list(arguments(n)), iter(flat)
     placed = [for_a_reader(next(arrays), each.shape) if isinstance(each, np.ndarray) else each for each in given]
-    return task.start(made, n, given, placed)
+    return task.start(made(), n, given, placed)
 
 
 def _step(scan: Callable, device: Memory, x: Array, out: Array, n: int) -> None:

@@ -84,7 +84,7 @@ def _wrong_results(task: Exercise, run: Run, reading: Reading, failure: Attempt)
     with_ranges = replace(failure.trial, operator="index ranges", dtype=np.int64)
     on_ranges: Attempt | None = failure
     if with_ranges != failure.trial:
-        on_ranges = _if_it_runs(run, with_ranges) if task.takes_operator else None
+        on_ranges = _if_it_runs(run, with_ranges) if task.is_general else None
     found = causes.by_ranges(on_ranges) if on_ranges and on_ranges.wrong.size else None
     if found and not slip.is_certain:
         return [found, wrong, Cause(slip.sentence)] if slip.sentence else [found, wrong]

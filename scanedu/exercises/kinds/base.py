@@ -56,6 +56,11 @@ class Exercise(ABC):
         return not self.takes_operator and not self.is_jitted
 
     @property
+    def is_general(self) -> bool:
+        """Whether an answer is tried with several operators."""
+        return self.takes_operator
+
+    @property
     def is_scored(self) -> bool:
         return False
 

@@ -90,6 +90,10 @@ class SpeedStage(Stage):
     """It gets only sums of int32, with blocks of a real size. It may use any method."""
 
     @property
+    def is_general(self) -> bool:
+        return False
+
+    @property
     def is_scored(self) -> bool:
         return False
 
@@ -101,10 +105,12 @@ class SpeedStage(Stage):
         return super().arguments(replace(trial, dtype=np.int32), confused)
 
     def make(self, answer: Any, monoid: Monoid, threads: int) -> Any:
-        return super().make(answer, ADD, REAL_THREADS)
+        return super().make(answer, ADD, threads)
 
     def type_with(self, bits: int) -> str:
         return "np.int32"
 
     def terms(self) -> str:
-        return f"`threads` is {REAL_THREADS}, and you may take another size. There is no budget."
+        return (
+            f"`threads` is {REAL_THREADS} for the timing, and 32 in one check. You may ignore it, and choose your own."
+        )

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from scanedu.devices.base import Array, Memory
+from scanedu.emulator.events import POISON
 from scanedu.operators import monoid
 from scanedu.timing.experiments.inputs import Recipe
 
@@ -28,7 +29,7 @@ class Case:
     inputs: tuple[np.ndarray, ...]
     expected: np.ndarray
     room: int = 0  # the output's length, if it is longer than what is expected at its front
-    tolerance: float | np.ndarray | None = None  # for floats, whose results depend on the grouping
+    tolerance: float | np.ndarray = 0  # for floats, whose results depend on the grouping
     recipes: tuple[Recipe, ...] = ()  # of the inputs, if a page can make them
     options: Mapping[str, Any] = field(default_factory=dict)  # for the launcher
 
@@ -47,17 +48,27 @@ class Case:
         device.clear(out)
         return [*map(device.upload, self.inputs), out]
 
+    def garbage(self) -> np.ndarray:
+        """What fresh memory might hold, for an output."""
+        return np.full(self.out_size * self.expected.itemsize, POISON, np.uint8).view(self.expected.dtype)
+
     def check(self, name: str, out: np.ndarray) -> None:
         if out.size < self.expected.size:
             raise Wrong(f"{name} gives {out.size:,} results, not {self.expected.size:,}.")
         found = out[: self.expected.size]
         right = found == self.expected
-        if self.tolerance is not None:
-            right |= abs(found - self.expected) <= self.tolerance
+        if found.dtype.kind == "f":
+            with np.errstate(invalid="ignore"):  # for infinity less infinity
+                right |= (abs(found - self.expected) <= self.tolerance) | np.isnan(found) & np.isnan(self.expected)
         if not right.all():
             at = right.argmin()
-            values = f"{found[at]}, not {self.expected[at]}"
-            raise Wrong(f"{name} is wrong at index {at:,} of {self.expected.size:,} results: it gives {values}.")
+            is_untouched = set(found[at].tobytes()) == {POISON}
+            values = (
+                "it does not write that part of `out`"
+                if is_untouched
+                else f"it gives {found[at]}, not {self.expected[at]}"
+            )
+            raise Wrong(f"{name} is wrong at index {at:,} of {self.expected.size:,} results: {values}.")
 
 
 @dataclass(frozen=True)

@@ -14,13 +14,13 @@ function compared({ names, points }) {
 
 function drawTable(results) {
   function cells({ at, bytes, ms }) {
-    if (!ms) return [inFigures(at, 10), "wrong", "", "", ""];
+    if (!ms) return ["wrong", inFigures(at, 10), "", "", ""];
     const copy = results.points.find((point) => point.name === COPY && point.at === at && point.ms);
     const share = copy ? `${inFigures((100 * speedOf(bytes, ms[1])) / speedOf(copy.bytes, copy.ms[1]), 2)}%` : "";
-    return [inFigures(at, 10), inFigures(ms[1]), `${inFigures(ms[0])} to ${inFigures(ms[2])}`, inFigures(speedOf(bytes, ms[1])), share];
+    return [share, inFigures(at, 10), inFigures(speedOf(bytes, ms[1])), inFigures(ms[1]), `${inFigures(ms[0])} to ${inFigures(ms[2])}`];
   }
   const row = (point) => html("tr", {}, html("th", { scope: "row" }, point.name), cells(point).map((cell) => html("td", {}, cell)));
-  const headings = ["rival", results.axis, "median, ms", "middle half, ms", "GB/s", "of the copy"];
+  const headings = ["rival", "of the copy", results.axis, "GB/s", "median, ms", "middle half, ms"];
   const listed = results.listsAll ? results.points : compared(results);
   return html("table", {}, html("tr", {}, headings.map((heading) => html("th", { scope: "col" }, heading))), listed.map(row));
 }

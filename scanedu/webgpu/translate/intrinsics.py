@@ -45,6 +45,9 @@ def _place(array: Array, index: Any) -> tuple[Memory, Word]:
     if array.ndim != 1 or array.layout.strides[0].value != 1 or len(array.memories) != 1:
         raise Unsupported("a vector must lie in one array, of one axis and with no gaps")
     (memory,) = array.memories
+    at = indexed(array, index).layout.offset.value
+    if at is not None and memory.words and (at + 16 // array.dtype.itemsize) * array.dtype.itemsize > 4 * memory.words:
+        raise Unsupported("its vector runs past the end of the array", "Give the array a multiple of 4 elements.")
     first = word_index(indexed(array, index), memory)
     if memory.space != "local":
         emit(Effect(None, (first,), f"note_if_stray({{0}}, {fault_number(*MISALIGNED)})"))

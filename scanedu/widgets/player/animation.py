@@ -16,8 +16,9 @@ from scanedu.widgets.source import listing
 
 PLAYER = "scanedu-player"
 VIEWS = ["network", "traffic", "timeline", "banks", "arrows", "grid", "memory"]  # each a module and a script in views/
-VIEWS += ["phases", "states", "digits", "machine", "sectors", "arrangement"]
-_PARTS = ("listing", "form", "transport", "captions", "pointing", "framing", "lecture", "series", "player")
+VIEWS += ["phases", "states", "digits", "machine", "sectors", "arrangement", "reads"]
+_PARTS = ["listing", "form", "transport", "captions", "pointing", "framing", "scrolling", "travelling", "lecture"]
+_PARTS += ["slides", "series", "player"]
 FILES = [
     *(f"widgets/{name}.js" for name in ("player/numbers", "views/shapes", "player/replay", "box")),
     *(f"widgets/views/{name}.js" for name in VIEWS),
@@ -71,6 +72,7 @@ def animate(
             a 2-D table as it fills, and ``"memory"`` who reads and writes each cell, for any kernel. ``"phases"`` draws
             tiles as bands and launches as rows, ``"states"`` one tile's look back, ``"digits"`` those of a pass of
             Onesweep, ``"machine"`` the blocks on their SMs,
+            ``"reads"`` what one thread reads of a 2-D array,
             ``"sectors"`` what the first warp's requests move, and ``"arrangement"`` which lane holds which
             element. The default is the network, except for a run whose hazards it cannot show. If a run with a hazard
             is too large for the view, the memory view shows the part around its first hazard.

@@ -1,7 +1,7 @@
 // What a panel's cells show, and the words above and below its picture.
 
 /* global OPERATORS, equation, exactNumber, exactRecorded, html, rangeLabels, recordedValues, replay, withCode */
-/* exported caption, markDifferences, pointedAt, resultsLine, shownValues */
+/* exported caption, markDifferences, pointedAt, resultsLine, roundingNote, shownValues */
 
 // Given what the reader has chosen.
 function shownValues(panel, { numbers, operator, ranges }) {
@@ -46,3 +46,10 @@ function pointedAt({ panel, shown }, number) {
 
 // For a picture in which some cell is too narrow for its number.
 const resultsLine = ({ panel, shown }) => `≈ marks a rounded cell. The results are ${panel.results.map((number) => shown.labels[number]).join(", ")}.`;
+
+// For typed numbers whose results have grown digits that exact arithmetic would not give.
+function roundingNote(typed, panels) {
+  const isNoisy = (label) => /\.\d*(0{6}|9{6})\d/.test(label);
+  if (!typed || !panels.some(({ shown }) => shown.labels.some(isNoisy))) return "";
+  return "The stray last digits are rounding: a float holds most decimals only nearly. Chapter 1 says more.";
+}

@@ -73,7 +73,7 @@ function makeLink(player) {
       field.value = value;
       field.dispatchEvent(new Event(field.options ? "change" : "input"));
     }
-    player.panels[0].view.restore?.(query.get("view"));
+    player.restoreView(query.get("view"));
     player.showSourceOf(Number(query.get("source") ?? player.sourceOf));
     player.transport.seek(query.get("step") === "rest" ? null : Number(query.get("step")) || 0);
     addEventListener("load", async () => {
@@ -92,12 +92,7 @@ function makeTools(player) {
 
   const focusPicture = () => player.panels[0].picture.focus({ preventScroll: true });
 
-  function fullScreen() {
-    const [red] = getComputedStyle(player).color.match(/[\d.]+/);
-    player.style.setProperty("--ground", red > 128 ? "#14181e" : "white");
-    focusPicture(); // or Space would press this button again
-    return document.fullscreenElement ? document.exitFullscreen() : player.requestFullscreen();
-  }
+  const fullScreen = () => (document.fullscreenElement ? leaveSlides() : showAsSlide(player));
 
   function copyLink() {
     Object.assign(shown, { hidden: false, value: link.address() }).select();

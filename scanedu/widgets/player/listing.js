@@ -26,7 +26,9 @@ function makeListing(listings) {
       row.classList.toggle("faulty", faulty.includes(row));
     }
     const first = faulty[0] ?? lit[0];
-    element.scrollTop = first ? first.offsetTop - (element.clientHeight - first.offsetHeight) / 2 : 0;
+    const near = lit.filter((row) => Math.abs(row.offsetTop - first.offsetTop) < element.clientHeight / 2);
+    const tops = [first ?? element, ...near].map((row) => row.offsetTop);
+    element.scrollTop = first ? (Math.min(...tops) + Math.max(...tops) + first.offsetHeight - element.clientHeight) / 2 : 0;
     element.scrollLeft = first ? 7 * first.textContent.search(/\S/) - 16 : 0;
   }
   return { element, light };

@@ -6,6 +6,9 @@ const BRACKETS = { "[": "]", "(": ")", "{": "}" };
 
 // Returns the numbers, or throws an Error whose message is meant for the reader.
 function parseNumbers(typed) {
+  if (/\t *(\t|\r?\n|$)|(^|\n)\t|\d\s*\n\s*\n\s*\S/.test(typed) && !/[,;[]/.test(typed)) {
+    throw new Error("A cell is blank. Put a number there, such as 0, or take the cell out.");
+  }
   let text = typed.replace(/[−–﹣－]/g, "-").trim();
   if (text && BRACKETS[text[0]] === text.at(-1)) text = text.slice(1, -1).trim();
   text = text.replace(/\s*[,;]$/, "");
@@ -15,7 +18,8 @@ function parseNumbers(typed) {
   if (spaced) throw new Error(`“${spaced[0]}” could be one number or several. Take out the space, or put a comma and a space.`);
   const tight = text.match(/[^\s;]*\d,\d[^\s;,]*/);
   if (tight && (/[\s;]/.test(text) || THOUSANDS.test(text))) {
-    throw new Error(`“${tight[0]}” could be one number or several. Put a space after each comma, and write decimals as 1.5.`);
+    const asOne = THOUSANDS.test(tight[0]) ? tight[0].replaceAll(",", "") : "a decimal as 1.5";
+    throw new Error(`“${tight[0]}” could be one number or several. For one, write ${asOne}. For several, put a space after each comma.`);
   }
   return text.split(/\s*[,;]\s*|\s+/).map((word) => {
     if (!word) throw new Error("A number is missing beside a comma or semicolon.");
@@ -42,14 +46,16 @@ const tidy = (text) => text.replace(/Infinity|inf/, "∞").replace("e+", "e").re
 const exactRecorded = (text) => tidy(text.replace(/\.0$/, "").replace(/^-0$/, "0"));
 
 // The text itself if it has at most that many characters, or if it is no number. Otherwise a shorter one, marked ≈.
+// That keeps two digits at least, so a text that it would not shorten stays as it is.
 function fitted(text, most) {
   const number = Number(text.replace("≈", "").replaceAll("−", "-"));
   if (text.length <= most || !Number.isFinite(number)) return text;
   const forms = [];
-  for (let digits = most; digits > 0; digits--) {
-    if (Math.abs(number) < 10 ** digits) forms.push(String(Number(number.toPrecision(digits))));
-    forms.push(number.toExponential(digits - 1));
+  for (let digits = Math.max(most, 2); digits > 1; digits--) {
+    const notation = Math.abs(number) >= 1e15 || Math.abs(number) < 1e-3 ? "scientific" : "compact";
+    const form = number.toLocaleString("en", { notation, maximumSignificantDigits: digits, useGrouping: false });
+    forms.push(`≈${tidy(form.replace("E", "e").replace("K", "k").replace("B", "G"))}`);
   }
-  const marked = forms.map((form) => `≈${tidy(form)}`);
-  return marked.find((form) => form.length <= most) ?? marked.at(-1);
+  const best = forms.find((form) => form.length <= most) ?? forms.at(-1);
+  return best.length < text.length ? best : text;
 }

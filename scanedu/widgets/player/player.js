@@ -1,9 +1,12 @@
 // The element that puts the parts together: a form, a panel for each trace, the transport and the source.
 
-/* global VIEWS, caption, carryOn, field, fitPictures, followStep, html, makeForm, makeListing, makePointer, makeTools */
-/* global makeTransport, markDifferences, mount, pointedAt, resultsLine, select, shownValues, travel, withCode */
+/* global VIEWS, caption, carryOn, fitPictures, followStep, html, makeForm, makeListing, makePointer, makeSlides */
+/* global makeTools, makeTransport, makeWindow, markDifferences, mount, paneOf, pointedAt, resultsLine, roomFor */
+/* global roundingNote, shownValues, travel, withCode */
 
 const PICTURE_KEYS = "Picture: the left and right keys step, and the up and down keys point at cells";
+const NARROW = 500; // a player in which views draw more tightly
+const ADDRESS_BAR = 120; // a phone's comes and goes as the page scrolls, which must move nothing
 
 class ScaneduPlayer extends HTMLElement {
   connectedCallback() {
@@ -14,16 +17,21 @@ class ScaneduPlayer extends HTMLElement {
     this.listing = makeListing(this.scene.listings);
     this.stage = html("div", { class: "stage" });
     this.tabs = html("div", { class: "tabs" });
+    this.note = html("p", { class: "note" });
     this.sourceOf = this.scene.compare ? this.scene.presets[0].panels.length - 1 : 0;
     this.step = null; // at rest
 
     const tools = makeTools(this);
-    const parts = [this.form.element, this.transport.element, this.stage, this.tabs, this.listing.element, tools.element];
-    mount(this, html("div", { class: "frame", role: "group", "aria-label": "Animation", onkeydown: this.transport.press }, parts));
+    const slides = makeSlides(this);
+    const body = html("div", { class: "body" }, this.stage, html("div", { class: "source" }, this.listing.element));
+    const parts = [slides.element, this.form.element, this.note, this.transport.element, this.tabs, body, tools.element];
+    const onkeydown = (event) => slides.press(event) || this.transport.press(event);
+    this.frame = html("div", { class: "frame", role: "group", "aria-label": "Animation", onkeydown }, parts);
+    mount(this, this.frame);
     this.refresh();
     const [hazard] = this.panels.length === 1 ? this.panels[0].hazards : [];
     if (hazard) this.transport.seek(hazard.frame);
-    this.hasLeftRest = false;
+    for (const kind of ["pointerdown", "focusin"]) this.frame.addEventListener(kind, (event) => this.giveWay(event));
     if (this.scene.autoplay && !matchMedia("(prefers-reduced-motion: reduce)").matches) this.transport.playByItself();
     tools.follow();
     carryOn(this);
@@ -38,36 +46,41 @@ class ScaneduPlayer extends HTMLElement {
     return this.step === null;
   }
 
-  watchSize() {
-    let width = 0;
-    const resized = () => {
-      if (width !== this.clientWidth) requestAnimationFrame(() => this.fit());
-      width = this.clientWidth;
-    };
-    new ResizeObserver(resized).observe(this);
-    this.addEventListener("fullscreenchange", () => this.fit());
-    for (const kind of ["click", "keydown", "input"]) this.addEventListener(kind, () => this.comeIntoView());
+  // Playing by itself ends as soon as the reader takes part. The transport sees to its own buttons.
+  giveWay({ target }) {
+    if (this.transport.isPlayingByItself() && !this.transport.element.contains(target)) this.transport.seek(null);
   }
 
-  // Only when a reader has just left the picture at rest: a page must not move by itself.
-  comeIntoView() {
-    if (this.hasLeftRest && !this.matches(":fullscreen")) this.listing.element.scrollIntoView({ block: "nearest", behavior: "instant" });
-    if (this.hasLeftRest) this.transport.element.scrollIntoView({ block: "nearest", behavior: "instant" });
-    this.hasLeftRest = false;
+  watchSize() {
+    let [width, room] = [0, 0];
+    const resized = () => {
+      if (width === this.clientWidth && Math.abs(room - roomFor(this)) < ADDRESS_BAR) return;
+      [width, room] = [this.clientWidth, roomFor(this)];
+      requestAnimationFrame(() => this.refresh());
+    };
+    const observer = new ResizeObserver(resized);
+    for (const watched of [this, paneOf(this)].filter(Boolean)) observer.observe(watched);
+    addEventListener("resize", resized);
+    this.addEventListener("fullscreenchange", () => this.refresh());
+    document.fonts.ready.then(() => this.fit());
   }
 
   fit() {
     if (!this.clientWidth) return;
+    this.style.minHeight = `${this.offsetHeight}px`; // or the page would scroll while layouts are tried
     fitPictures(this, this.panels.map(({ picture }) => picture));
+    this.style.minHeight = "";
     this.follow();
   }
 
   refresh() {
     const { state } = this.form;
     this.stage.classList.toggle("stale", state.isRefused);
-    if (this.preset !== state.preset) this.draw(state.preset);
+    const isNarrow = this.clientWidth > 0 && this.clientWidth < NARROW;
+    if (this.preset !== state.preset || this.isNarrow !== isNarrow) this.draw(state.preset, isNarrow);
     for (const each of this.panels) each.shown = shownValues(each.panel, state);
     if (this.scene.compare && this.panels[0].panel.cells) markDifferences(this.panels);
+    this.note.textContent = roundingNote(state.numbers, this.panels);
     this.frames = Math.max(...this.panels.map(({ panel }) => panel.frames.length));
 
     // Each caption lies over hidden copies of all the others, so the layout never jumps.
@@ -79,14 +92,19 @@ class ScaneduPlayer extends HTMLElement {
     this.fit();
   }
 
-  draw(preset) {
-    this.preset = preset;
+  draw(preset, isNarrow) {
+    const chosen = preset === this.preset ? this.panels[0].view.state?.() : "";
+    Object.assign(this, { preset, isNarrow });
     this.panels = preset.panels.map((panel) => this.drawPanel(panel));
-    const isNarrow = ({ panel }) => (panel.rows || panel.bands) && panel.columns <= 9;
-    this.stage.classList.toggle("pairs", this.panels.length > 1 && this.panels.every(isNarrow));
     this.stage.replaceChildren(...this.panels.map(({ element }) => element));
-    this.choice = select(preset.panels.map(({ title }, k) => [k, title]), this.sourceOf, () => this.showSourceOf(Number(this.choice.value)));
-    this.tabs.replaceChildren(...(this.panels.length > 1 ? [field("source of", this.choice)] : []));
+    const tab = ({ title }, k) => html("button", { type: "button", onclick: () => this.showSourceOf(k) }, title);
+    this.tabs.replaceChildren(...(this.panels.length > 1 ? [html("span", {}, "source of"), ...preset.panels.map(tab)] : []));
+    if (chosen) queueMicrotask(() => this.restoreView(chosen));
+  }
+
+  restoreView(state) {
+    this.panels[0].view.restore?.(state);
+    this.show(this.step);
   }
 
   drawPanel(panel) {
@@ -99,18 +117,21 @@ class ScaneduPlayer extends HTMLElement {
       point: (number) => each.caption.replaceChildren(...(number === null ? caption(each, this.step) : pointedAt(each, number))),
       choose: this.form.choose,
       redrawn: () => this.fit(),
+      changed: () => this.show(this.step),
+      isNarrow: this.isNarrow,
     });
     each.picture = html("div", { class: "picture", tabindex: 0, role: "group", "aria-label": PICTURE_KEYS }, each.view.element);
     each.pointer = makePointer(each.picture, each.view);
+    each.window = makeWindow(each.picture);
     const title = panel.title ? html("div", { class: "title" }, panel.title) : null;
     const notes = html("div", { class: "hazards" }, each.results, each.hazards.map((hazard) => this.offer(each, hazard)));
-    each.element = html("figure", {}, title, each.captions, each.picture, notes);
+    each.element = html("figure", {}, title, each.captions, each.window.element, notes);
     return each;
   }
 
   showSourceOf(number) {
     if (!this.panels[number]) return;
-    this.choice.value = this.sourceOf = number;
+    this.sourceOf = number;
     this.show(this.step);
   }
 
@@ -130,10 +151,8 @@ class ScaneduPlayer extends HTMLElement {
     this.step = step;
     this.stage.classList.toggle("resting", this.isResting);
     for (const each of this.panels) this.showPanel(each);
-    if ((before === null) !== this.isResting) {
-      this.hasLeftRest = !this.isResting && !this.transport.isPlayingByItself();
-      if (!this.transport.isPlayingByItself()) this.fit();
-    }
+    this.panels.forEach(({ element }, k) => element.classList.toggle("chosen-panel", k === this.sourceOf));
+    this.tabs.querySelectorAll("button").forEach((tab, k) => tab.setAttribute("aria-pressed", k === this.sourceOf));
     this.follow();
     for (const { picture, view, panel, shown } of this.panels) {
       const hasMoved = before !== null && step === before + 1 && step < panel.frames.length;
@@ -158,8 +177,10 @@ class ScaneduPlayer extends HTMLElement {
   }
 
   follow() {
-    for (const { picture, panel, view } of this.isResting ? [] : this.panels) {
-      followStep(picture, view.targets?.find(({ number }) => number === panel.frames[this.step]?.example)?.element);
+    for (const { picture, panel, view, window } of this.panels) {
+      const example = view.targets?.find(({ number }) => number === panel.frames[this.step]?.example)?.element;
+      if (!this.isResting || panel.rest !== undefined || picture.querySelector(".own")) followStep(picture, example);
+      window.update();
     }
     const { panel, due } = this.panels[this.sourceOf];
     this.listing.light(panel, panel.frames[this.step]?.lines ?? [], due.flatMap(({ lines }) => lines));

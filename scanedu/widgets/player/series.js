@@ -9,12 +9,12 @@ function fieldsOf(player) {
   return new Map(labels.map((label) => [label.firstChild.textContent, label.lastChild]));
 }
 
-function enter(field, value) {
-  const before = field.value;
+function enter(player, field, value) {
+  const [before, run] = [field.value, player.preset];
   const send = () => field.dispatchEvent(new Event(field.options ? "change" : "input"));
   field.value = value;
   if (field.value === value) send();
-  if (field.value === value && field.getAttribute("aria-invalid") !== "true") return;
+  if (field.value === value && field.getAttribute("aria-invalid") !== "true" && player.preset === run) return;
   field.value = before; // it does not suit the new run
   send();
 }
@@ -30,7 +30,7 @@ function carryOn(player) {
 
   // The numbers come first in the form, but last here, as choosing an operator can reset them.
   for (const [name, { value }] of [...fieldsOf(earlier.player)].reverse()) {
-    if (fields.has(name) && value !== earlier.began.get(name)) enter(fields.get(name), value);
+    if (fields.has(name) && value !== earlier.began.get(name)) enter(player, fields.get(name), value);
   }
   const { step, frames } = earlier.player;
   if (step !== null) player.transport.seek(step > 0 && step === frames - 1 ? Infinity : step);

@@ -1,6 +1,6 @@
 """What the blocks of one launch publish and read. The timeline and the states view both tell of this."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from scanedu.emulator.events import Access, Apply, Event, accesses_in
@@ -11,15 +11,22 @@ NOUNS = {"A": "aggregate", "P": "prefix", "": "message"}
 
 
 @dataclass(frozen=True)
+class Sent:
+    """A message, as it was published."""
+
+    write: Access  # its last word
+    about: int  # the block whose tile it tells of. A helper publishes for another
+    letter: str
+
+
+@dataclass(frozen=True)
 class Message:
     """One block's write, as another block read it."""
 
     write: Event
     read: Access
-
-    @property
-    def letter(self) -> str:
-        return LETTERS.get(self.read.memory.name or self.read.array, "")
+    about: int
+    letter: str
 
 
 class Talk:
@@ -35,18 +42,47 @@ class Talk:
         have_all_started = all(self.events.values())
         self.has_tiles = have_all_started and len(set(starts.values())) == len(starts)
         self.blocks = sorted(starts, key=starts.__getitem__) if self.has_tiles else list(starts)  # by their tiles
+        self.in_words = self._sent_in_words()
         self.messages = self._messages("load") or self._messages("poll")  # a flag may carry its value
 
     def name(self, block: int) -> str:
         return f"tile {self.blocks.index(block)}" if self.has_tiles else f"block {block}"
 
     def _messages(self, kind: str) -> list[Message]:
-        """The last thing that each block reads from each other one."""
+        """The last thing that each block reads about each other one."""
         found = {}
         for read in accesses_in(self.launch.events, kind=kind):
             if read.origin and read.origin.block != read.block and read.rule != "max":  # that one is a write that lost
-                found[read.origin.block, read.block] = Message(read.origin, read)
+                sent = self.in_words.get(read.origin)
+                about = sent.about if sent else read.origin.block
+                letter = sent.letter if sent else LETTERS.get(read.memory.name or read.array, "")
+                found[about, read.block] = Message(read.origin, read, about, letter)
         return list(found.values())
+
+    def _sent_in_words(self) -> dict[Event, Sent]:
+        """Messages that carry their own flag, by each of their words. An array has the same number for each tile."""
+        writes = [each for each in accesses_in(self.launch.events, "global") if each.rule in ("max", "exch")]
+        messages: dict[tuple, list[Access]] = defaultdict(list)
+        turns: Counter[tuple] = Counter()
+        for write in writes if self.has_tiles and not self.published() else []:
+            tile = write.index // max(write.memory.data.size // len(self.blocks), 1)
+            if tile < len(self.blocks):
+                messages[write.block, self.blocks[tile], turns[write.block, write.address]].append(write)
+                turns[write.block, write.address] += 1
+        if any((block, block, 0) not in messages for block, _, _ in messages):
+            return {}  # the array is laid out in some other way
+        letters = "AP" if max(turns.values(), default=0) == 2 else ""
+        return {
+            word: Sent(words[-1], about, letters[turn : turn + 1])
+            for (_, about, turn), words in messages.items()
+            for word in words
+        }
+
+    def sent(self) -> list[Sent]:
+        """All that was published or, if that can't be told, all that was read."""
+        stored = [Sent(store, store.block, letter) for letter, store in self.published()]
+        read = [Sent(each.write, each.about, "") for each in self.messages if isinstance(each.write, Access)]
+        return stored or list(dict.fromkeys(self.in_words.values())) or read
 
     def published(self) -> list[tuple[str, Access]]:
         """Each store to an array of messages, read or not, with its letter."""

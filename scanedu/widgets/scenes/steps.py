@@ -42,7 +42,7 @@ class Step:
         return self.event.cell_in(self.array)
 
     def frame(self, facts: str, untitled: str, also: tuple[Event, ...] = (), **details: Any) -> dict[str, Any]:
-        """`also` has other events of the same thread whose lines are lit."""
+        """`also` has other events whose lines are lit."""
         title, sentence = phase(self.site)
         sites = [self.site, *(Step(event).site for event in also)]
         return frame(title or untitled, f"{sentence} {facts}".strip(), sites, **details)

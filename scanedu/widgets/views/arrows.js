@@ -1,7 +1,8 @@
 // The arrows view: arrays as rows, and an arrow for each write. One that loses its slot turns dashed.
 
-VIEWS.arrows = ({ bands, columns, labels }) => {
-  const [left, pitch, rowHeight, gapHeight] = [76, labels ? 58 : columns <= 9 ? 46 : columns <= 17 ? 38 : 28, 30, 62];
+VIEWS.arrows = ({ bands, columns, labels }, { isNarrow }) => {
+  const roomy = labels ? 58 : columns <= 9 ? 46 : columns <= 17 ? 38 : 28;
+  const [left, pitch, rowHeight, gapHeight] = [76, isNarrow ? Math.min(roomy, labels ? 44 : 36) : roomy, 30, 62];
   const x = (column) => left + pitch * (column + 0.5);
   const width = Math.max(x(columns), 300);
   const [drawing, updates, routes] = [[], [], []];

@@ -4,14 +4,15 @@
 
 const BOX_HEIGHT = 23;
 
-function networkLayout({ rows, columns, groups, labels }) {
-  const pitch = labels ? 68 : columns <= 9 ? 56 : columns <= 17 ? 44 : 25;
-  const rowHeight = rows.length > 14 ? 39 : rows.length > 9 ? 42 : columns > 17 ? 62 : 52;
-  const left = 20 + 7.6 * Math.max(...rows.map((name) => name.length));
+function networkLayout({ rows, columns, groups, labels }, isNarrow) {
+  const roomy = labels ? 68 : columns <= 9 ? 56 : columns <= 17 ? 44 : 28;
+  const pitch = isNarrow ? Math.min(roomy, labels ? 44 : 36) : roomy;
+  const rowHeight = rows.length > 14 ? 35 : rows.length > 9 ? 42 : columns > 17 ? 62 : 52;
+  const left = (isNarrow ? 6 : 20) + 7.6 * Math.max(...rows.map((name) => name.length));
   const top = groups.length ? 54 : 36;
   const x = (column) => left + pitch * (column + 0.5);
   const y = (row) => top + rowHeight * row;
-  return { pitch, rowHeight, top, x, y, boxWidth: pitch - (pitch > 30 ? 9 : 2), height: y(rows.length - 1) + 20 };
+  return { pitch, rowHeight, top, x, y, boxWidth: pitch - (pitch > 40 ? 9 : 3), height: y(rows.length - 1) + 20 };
 }
 
 // With bands for the columns, the rows are parted by lines. Without, every other phase is shaded.
@@ -31,9 +32,9 @@ function networkGround({ rows, indices, groups }, { pitch, rowHeight, top, x, y,
   return parts;
 }
 
-VIEWS.network = (panel, { point }) => {
+VIEWS.network = (panel, { point, isNarrow }) => {
   const { cells } = panel;
-  const layout = networkLayout(panel);
+  const layout = networkLayout(panel, isNarrow);
   const { pitch, x, y } = layout;
   const element = canvas(x(panel.columns - 0.5) + 4, layout.height, "The flow of data through the kernel");
   const wires = svg("g");

@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import replace
 from typing import Any
 
+from scanedu.emulator.events import Event
 from scanedu.emulator.traces import Trace
 from scanedu.phrases import counted
 from scanedu.widgets.scenes.flow import Cell, Flow
@@ -28,9 +29,6 @@ def laid_out(flow: Flow, trace: Trace) -> dict[str, Any]:
             flow.cells.append(flow.results[k])
     results = set(flow.results)
     moments, races = _moments(flow.cells, results)
-    together: dict[Moment, list[Cell]] = defaultdict(list)
-    for cell, moment in moments.items():
-        together[moment].append(cell)
 
     name = flow.cells[0].place.array if flow.inputs and flow.cells[0].place else ""
     rows, frames = (
@@ -39,7 +37,7 @@ def laid_out(flow: Flow, trace: Trace) -> dict[str, Any]:
     )
     where = dict.fromkeys(flow.inputs.values(), (0, 0))  # each cell's frame and row
     numbers = {cell: number for number, cell in enumerate(flow.cells)}
-    for _, cells in sorted(together.items()):
+    for cells in _in_steps(moments, results):
         above = [cell for cell in cells if cell not in results]
         frames.append(_frame(above or cells, cells, races, numbers))
         if above:
@@ -55,12 +53,35 @@ def laid_out(flow: Flow, trace: Trace) -> dict[str, Any]:
     for cell, drawn in zip(flow.cells, picture["cells"], strict=True):
         if cell in where and cell.column >= 0:
             drawn["frame"], drawn["row"] = where[cell]
-    return picture | {"rows": rows, "groups": groups(flow), "frames": frames, "summary": _summary(flow, trace)}
+    return picture | {"rows": rows, "groups": groups(flow), "frames": frames, "summary": _summary(flow)}
 
 
-def _summary(flow: Flow, trace: Trace) -> str:
+def _summary(flow: Flow) -> str:
+    """Of the cells that are drawn. An operation whose result nobody uses is not."""
+    depths: dict[Cell, int] = {}
+    for cell in flow.cells:
+        depths[cell] = max((depths[source] for source in cell.sources), default=0) + (cell.kind == "apply")
     operations = counted(sum(cell.kind == "apply" for cell in flow.cells), "operation")
-    return f"Time runs downwards. Blue cells are the {operations}, of which the longest chain has {trace.cost.span}."
+    return (
+        f"Time runs downwards. Blue cells are the {operations}, of which the longest chain has {max(depths.values())}."
+    )
+
+
+def _in_steps(moments: dict[Cell, Moment], results: set[Cell]) -> list[list[Cell]]:
+    """Results that one instruction stores appear together, and no step mixes two phases of the kernel."""
+
+    def instruction(cell: Cell) -> tuple:
+        assert cell.place
+        return cell.launch, cell.place.block, cell.place.step, cell.place.site, cell.place.route
+
+    latest: dict[tuple, Moment] = {}
+    for cell in results & moments.keys():
+        latest[instruction(cell)] = max(moments[cell], latest.get(instruction(cell), moments[cell]))
+    steps: dict[tuple[Moment, str], list[Cell]] = defaultdict(list)
+    for cell, moment in moments.items():
+        assert cell.event
+        steps[latest[instruction(cell)] if cell in results else moment, Step(cell.event).title].append(cell)
+    return [steps[key] for key in sorted(steps, key=lambda key: key[0])]
 
 
 def _moments(cells: list[Cell], results: set[Cell]) -> tuple[dict[Cell, Moment], set[Cell]]:
@@ -106,18 +127,23 @@ def _frame(examples: list[Cell], cells: list[Cell], races: set[Cell], numbers: d
     applied = [cell for cell in cells if cell.kind == "apply"]
     example = max(examples, key=lambda cell: _telling(cell, races))
     assert example.event
-    threads = len({(cell.event.block, cell.event.thread) for cell in applied or cells if cell.event})
-    work = counted(len(applied), "operation") if applied else counted(len(cells), "write")
+    threads = len({(cell.event.block, cell.event.thread) for cell in cells if cell.event})
+    counts = {"operation": len(applied), "write": len(cells) - len(applied)}
+    work = " and ".join(counted(count, noun) for noun, count in counts.items() if count)
     facts = f"{counted(threads, 'thread')}, {work}."
     if racing := len(races.intersection(cells)):
         facts += f" A race: {counted(racing, 'thread')} read a cell that had already been overwritten in this step."
     return Step(example.event).frame(
         facts + _aliases(example),
         example.place.array if example.place else "Step",
-        also=(*example.loads, *filter(None, [example.place])),
+        also=(*example.loads, *filter(None, [example.place]), *_one_of_each_line(cells)),
         example=numbers[example],
         events=[event for cell in cells for event in cell.events],
     )
+
+
+def _one_of_each_line(cells: list[Cell]) -> list[Event]:
+    return list({Step(cell.event).site: cell.event for cell in cells if cell.event}.values())
 
 
 def _aliases(cell: Cell) -> str:

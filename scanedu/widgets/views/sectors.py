@@ -34,6 +34,7 @@ def facts_of(request: Request) -> str:
     wanted = len({access.address for access in request}) * first.value.itemsize
     verb = "read" if first.kind == "load" else "write"
     lanes = len({access.thread for access in request})
+    verb += "s" if lanes == 1 else ""
     lowest = min(request, key=lambda access: access.address)
     return (
         f"{counted(lanes, 'lane')} {verb} `{first.array}`, from `{lowest.cell}` on. For {wanted} bytes, the GPU moves "

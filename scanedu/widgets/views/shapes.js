@@ -3,7 +3,7 @@
 /* global fitted, svg */
 /* exported VIEWS, arrow, canvas, drawBand, hue, label, setTense, valueBox */
 
-// Each takes a panel and {point, choose, panels}, and gives {element, update(step, shown)}. It may also give
+// Each takes a panel and {point, choose, panels, isNarrow, redrawn, changed}, and gives {element, update(step, shown)}. It may also give
 // `journeys(step, shown)`, `targets` to point at, and `state()` and `restore(text)` for links.
 const VIEWS = {};
 

@@ -4,7 +4,7 @@
 /* exported drawTimeline */
 
 const BAR_NAMES = { working: "works", helping: "totals a late tile", waiting: "waits", starved: "is starved" };
-const LETTER_NAMES = { A: "publishes its aggregate", P: "publishes its prefix", "": "publishes" };
+const LETTER_NAMES = { A: "publishes an aggregate", P: "publishes a prefix", "": "publishes" };
 
 const timelineBar = (state, x, y, width) =>
   state === "waiting"

@@ -8,7 +8,7 @@ from scanedu.emulator.events import Event, accesses_in
 from scanedu.emulator.traces import Trace
 from scanedu.phrases import counted
 from scanedu.widgets.scenes.frames import TooLarge, frame
-from scanedu.widgets.scenes.messages import NOUNS, Message, Talk
+from scanedu.widgets.scenes.messages import NOUNS, Message, Sent, Talk
 from scanedu.widgets.scenes.steps import Step
 
 MOST_BLOCKS, MOST_TICKS = 32, 400
@@ -27,14 +27,21 @@ def scene(trace: Trace) -> dict[str, Any]:
         tally = Counter(row[tick] for row in states)
         heard = [message for message in talk.messages if message.read.tick == tick]
         text = ", ".join(f"{tally[state]} {state}" for state in STATES if tally[state])
-        lit = [message.read for message in heard] or accesses_in(now, kind="poll") or now[:1]
+        helps = [each for each in talk.sent() if each.write.tick == tick and each.about != each.write.block]
+        lit = (
+            [*(each.read for each in heard), *(each.write for each in helps)]
+            or accesses_in(now, kind="poll")
+            or now[:1]
+        )
         sites = [Step(event).site for event in lit]
-        frames.append(frame(f"Tick {tick + 1}", f"{text}.{_told(heard, talk)}", sites, events=now))
+        frames.append(
+            frame(f"Tick {tick + 1}", f"{text}.{_helped(helps, talk)}{_told(heard, talk)}", sites, events=now)
+        )
 
     waits = sum(row.count(WAITING) for row in states)
     ending = "It never ends" if talk.launch.fault else f"It ends at tick {chart['ticks']}"
     summary = f"{ending}." if talk.launch.fault else f"{ending}. The blocks wait for {counted(waits, 'tick')} in all."
-    return chart | {"frames": frames, "summary": summary}
+    return chart | {"frames": frames, "summary": summary, "waits": waits}
 
 
 def drawing(talk: Talk) -> dict[str, Any]:
@@ -48,7 +55,6 @@ def drawing(talk: Talk) -> dict[str, Any]:
             f"A timeline shows at most {MOST_BLOCKS} blocks and {MOST_TICKS} ticks, not {launch.blocks} and {ticks}. "
             "Trace a shorter input."
         )
-    sent: list[tuple[str, Event]] = [*talk.published()] or [("", message.write) for message in talk.messages]
     return {
         "ticks": ticks,
         "blocks": [
@@ -59,7 +65,7 @@ def drawing(talk: Talk) -> dict[str, Any]:
             }
             for block in talk.blocks
         ],
-        "published": list(dict.fromkeys((letter, row(write.block), write.tick) for letter, write in sent)),
+        "published": list(dict.fromkeys((each.letter, row(each.write.block), each.write.tick) for each in talk.sent())),
         "messages": [
             {"from": (row(each.write.block), each.write.tick), "to": (row(each.read.block), each.read.tick)}
             for each in talk.messages
@@ -73,10 +79,15 @@ def compare(panels: list[dict[str, Any]]) -> None:
     for panel in others:
         publishes_more = len(panel["published"]) > len(first["published"])
         if publishes_more and panel["ticks"] >= first["ticks"] and not first["stopped"]:
-            panel["summary"] += (
-                " It is no quicker here: it has more messages to write and read, and with so few tiles"
-                " there was little waiting to save."
-            )
+            saved = first["waits"] - panel["waits"]
+            but = f"That is {saved} fewer, but it" if saved > 0 else "It"
+            panel["summary"] += f" {but} is no quicker here, as it has more messages to write and read."
+
+
+def _helped(helps: list[Sent], talk: Talk) -> str:
+    sentence = " {} publishes the {} of late {}."
+    names = [(talk.name(each.write.block).capitalize(), NOUNS[each.letter], talk.name(each.about)) for each in helps]
+    return "".join(sentence.format(*each) for each in names)
 
 
 def _told(heard: list[Message], talk: Talk) -> str:
@@ -94,8 +105,9 @@ def _what(messages: list[Message], talk: Talk) -> str:
     if len(messages) == 1:
         (message,) = messages
         value = f", {message.read.value}" if message.read.kind == "load" else ""
-        return f"the {NOUNS[message.letter]} of {talk.name(message.write.block)}{value}"
-    rows = sorted(talk.blocks.index(message.write.block) for message in messages)
+        helper = f", which {talk.name(message.write.block)} published" if message.about != message.write.block else ""
+        return f"the {NOUNS[message.letter]} of {talk.name(message.about)}{value}{helper}"
+    rows = sorted(talk.blocks.index(message.about) for message in messages)
     return f"the messages of {'tiles' if talk.has_tiles else 'blocks'} {', '.join(map(str, rows))}"
 
 
