@@ -147,8 +147,8 @@ def test_a_sheet_keeps_its_name(tmp_path, given, written):
         ("13a", "GB/s", "{0} MB/s", False),
         ("8a", "which tile", "Tile {0}", True),
         ("8a", "which tile", "not tile {0}", False),
-        ("10a", "[[", "[[{0}, {1}, {2}], [{3}, {4}, {5}]]", True),
-        ("10a", "[[", "[[{0} {1} {2}]\n [{3} {4} {5}]]", True),
+        ("9b", "axis=0", "[[{0}, {1}, {2}], [{3}, {4}, {5}]]", True),
+        ("9b", "axis=0", "[[{0} {1} {2}]\n [{3} {4} {5}]]", True),
     ],
 )
 def test_an_answer_may_have_the_questions_words_and_brackets(page, chapter, asked, form, is_right):

@@ -95,9 +95,9 @@ def test_live_controls_run_the_kernel_again():
 
     explorer = explore(draw, length=range(2, 5))
     assert [preset["panels"][0]["inputs"] for preset in explorer.presets.presets] == [2, 3, 4]
-    lengths.clear()
     explorer.controls["length"].value = 4
-    assert lengths == [4]
+    assert [preset["panels"][0]["inputs"] for preset in explorer._player().presets] == [4, 2, 3]
+    assert sorted(lengths) == [2, 3, 4]  # each was run once
 
 
 def test_a_paste_box_shows_text_as_text():

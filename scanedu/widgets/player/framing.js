@@ -36,14 +36,14 @@ function scale(picture, height, most) {
 
 // `panels` is "pairs", "stacked" or "single". Gives the least of the pictures' scales.
 function layOut(player, pictures, panels, isBeside) {
-  const { frame, stage, transport, listing } = player;
+  const { frame, stage, listing } = player;
   const isFullScreen = player.matches(":fullscreen");
   Object.assign(frame.dataset, { panels, source: isBeside ? "beside" : "below" });
   const rows = { single: 1, pairs: Math.ceil(pictures.length / 2), stacked: pictures.length }[panels];
 
   // With pictures of no height, all that is left is what else must be seen.
   for (const picture of pictures) picture.style.maxHeight = "0";
-  const start = (isFullScreen ? frame : transport.element).getBoundingClientRect().top;
+  const start = frame.getBoundingClientRect().top;
   const ends = [...stage.querySelectorAll("figure")].map((figure) => figure.querySelector(".hazards").getBoundingClientRect().bottom);
   const end = isBeside ? Math.max(...ends) : listing.element.getBoundingClientRect().bottom;
   const height = (roomFor(player) - (end - start)) / rows;
