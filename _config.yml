@@ -5,11 +5,6 @@ logo: book/_static/logo.svg
 only_build_toc_files: true
 exclude_patterns: [_build, build, ".*", "**.ipynb_checkpoints", node_modules, scanedu, tests, web]
 
-# Where this repository lives. After a change, run `python book/_ext/address.py` to copy it into the notebooks.
-repository:
-  url: ""
-  branch: main
-
 execute:
   execute_notebooks: force # with --all, as run.py passes it, so that a change in scanedu/ shows
   timeout: 600
@@ -25,6 +20,7 @@ sphinx:
     course_pages: book/_ext
     web_files: book/_ext
     web_pages: book/_ext
+    notebook_links: book/_ext
     search: book/_ext
   config:
     html_static_path: [book/_static]
@@ -32,6 +28,7 @@ sphinx:
     html_css_files: [layout.css, book.css]
     html_theme_options:
       navbar_persistent: [] # or the menu does not open on a phone
+      use_download_button: false # its notebook can't run alone, so notebook_links offers one that can
       logo: { text: Parallel Scan }
     myst_heading_anchors: 2
     autodoc_typehints: none

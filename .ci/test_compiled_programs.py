@@ -29,14 +29,35 @@ def test_a_long_scan_moves_what_the_packages_does(name, algorithm):
     assert work["traffic_bytes"] == pytest.approx(wanted["traffic_bytes"], rel=0.02)
 
 
-@pytest.mark.parametrize("path", sorted(FOLDER.glob("*.cu")), ids=lambda path: path.stem)
+FOR_A_REPORT = [path for path in sorted(FOLDER.glob("*.cu")) if '.cuh"' in path.read_text()]
+
+
+def run_cpp(path, *arguments):
+    order = "forward" if path.stem in ("cub_scan", "thrust_calls") else "shuffle"  # CUB takes no tickets
+    command = ["bash", Path(vgpu.__file__).parents[1] / "cu", path, *map(str, arguments)]
+    return subprocess.run(command, env=os.environ | {"VGPU_ORDER": order}, capture_output=True, text=True)
+
+
+@pytest.mark.parametrize("path", sorted({*FOLDER.glob("*.cu")} - {*FOR_A_REPORT}), ids=lambda path: path.stem)
 def test_the_cuda_cpp_builds_and_is_right(path):
-    order = "forward" if path.stem == "cub_scan" else "shuffle"  # CUB takes no tickets
-    builder = Path(vgpu.__file__).parents[1] / "cu"
-    done = subprocess.run(
-        ["bash", builder, path], env=os.environ | {"VGPU_ORDER": order}, capture_output=True, text=True
-    )
+    done = run_cpp(path)
     assert done.returncode == 0 and "The result is right" in done.stdout, done.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "n", "block"),
+    [*((path.stem, 4097, 96) for path in FOR_A_REPORT), ("find_repeats", 1, 1), ("global_tree", 2**22, 1024)],
+)
+def test_a_program_for_a_report_is_right_and_prints_its_row(name, n, block):
+    done = run_cpp(FOLDER / f"{name}.cu", n, block)
+    assert done.returncode == 0 and "The result is right" in done.stderr, done.stderr
+    rows = [line.split(",") for line in done.stdout.splitlines()]
+    assert {(int(row[1]), int(row[2])) for row in rows} == {(n, 0 if name == "thrust_calls" else block)}
+
+
+def test_a_length_that_is_no_whole_number_is_refused():
+    done = run_cpp(FOLDER / "hillis_steele.cu", "1e6")
+    assert done.returncode == 1 and "must be a whole number" in done.stderr
 
 
 def test_the_fast_scan_in_cpp_has_no_more_instructions_than_cub(tmp_path):

@@ -50,7 +50,7 @@ jobs:
     runs-on: ubuntu-latest
     concurrency: pages
     permissions:
-      contents: read
+      contents: write
       pages: write
       id-token: write
     environment:
@@ -64,8 +64,16 @@ jobs:
       - uses: actions/setup-node@v6
         with:
           node-version: 22
-      - run: python book/_ext/address.py "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY"
       - run: python run.py book --no-serve
+        env:
+          SCANEDU_COLAB: ${{ github.repository }}/blob/colab
+      - name: Put the notebooks where Colab can open them
+        env:
+          GIT_INDEX_FILE: ${{ runner.temp }}/colab-index
+        run: |
+          git --work-tree=_build/html/_static/downloads/notebooks add --all
+          commit=$(git -c user.name=book -c user.email=book@invalid commit-tree "$(git write-tree)" -m "The notebooks of $GITHUB_SHA")
+          git push --force origin "$commit:refs/heads/colab"
       - uses: actions/upload-pages-artifact@v5
         with:
           path: _build/html

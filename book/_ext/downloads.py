@@ -1,6 +1,6 @@
 """What the site offers to take away: the package's wheel, the notebooks, and the parts of "Download my work"."""
 
-import base64
+import json
 import shutil
 import sys
 import zipfile
@@ -8,10 +8,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from scanedu.course import address, homework
+from scanedu.course import homework, portable
 from scanedu.exercises.definition import DEFINED
 from scanedu.exercises.handout import cells
 
+from program_cells import PROGRAMS, with_runnable_cpp
 from runtime import ROOT, call
 
 NOTEBOOKS = "scanedu-notebooks.zip"
@@ -20,14 +21,6 @@ MY_WORK = """\
 
 Run the cells from the top. On Colab or another machine with a GPU, each kernel that passes is compiled and timed too.
 Keep the `check` lines: they are how your work is found when it is marked, or loaded back into the book."""
-
-_CARRY = """\
-# @title The book's package, which travels inside this notebook. Run this, and leave it as it is.
-import base64
-from pathlib import Path
-
-WHEEL = "{content}"
-Path("{name}").write_bytes(base64.b64decode(WHEEL));"""
 
 
 def build_wheel(folder: Path) -> Path:
@@ -42,23 +35,25 @@ def build_wheel(folder: Path) -> Path:
     return wheel
 
 
-def pack_notebooks(wheel: Path) -> None:
-    """Each finds the wheel beside it."""
-    with zipfile.ZipFile(wheel.with_name(NOTEBOOKS), "w", zipfile.ZIP_DEFLATED) as archive:
-        for file in [*sorted((ROOT / "book").glob("*.ipynb")), wheel]:
-            archive.write(file, f"scanedu/{file.name}")
-        for file in sorted((ROOT / "book" / "programs").glob("*.*")):
-            archive.write(file, f"scanedu/programs/{file.name}")
+def write_notebooks(folder: Path) -> None:
+    """Each alone, with the package inside it, and all in one archive, with the package beside them."""
+    (folder / "notebooks").mkdir()
+    with zipfile.ZipFile(folder / NOTEBOOKS, "w", zipfile.ZIP_DEFLATED) as archive:
+        portable.add_package(archive, "scan/")
+        for file in sorted(PROGRAMS.glob("*.*")):
+            archive.write(file, f"scan/programs/{file.name}")
+        for file in sorted((ROOT / "book").glob("*.ipynb")):
+            notebook = with_runnable_cpp(file)
+            archive.writestr(f"scan/{file.name}", json.dumps(notebook, indent=1))
+            notebook["cells"][0] = portable.set_up_cell()
+            (folder / "notebooks" / file.name).write_text(json.dumps(notebook, indent=1), encoding="utf-8")
 
 
-def homework_parts(wheel: Path) -> dict[str, Any]:
-    """A notebook with no exercise yet, and each exercise's cells. With no address, the notebook carries the wheel."""
+def homework_parts() -> dict[str, Any]:
+    """A notebook with no exercise yet, and each exercise's cells."""
     notebook = homework.notebook(homework.Homework([], "", []))
-    _, set_up, _ = notebook["cells"]
-    carried = _CARRY.format(name=wheel.name, content=base64.b64encode(wheel.read_bytes()).decode())
-    carrier = [] if address.ADDRESS else [cells.cell("code", "wheel", carried, **cells.FOLDED)]
     imports = cells.opening_cell("imports", DEFINED.values())
-    notebook["cells"] = [cells.cell("markdown", "introduction", MY_WORK), *carrier, set_up, imports]
+    notebook["cells"] = [cells.cell("markdown", "introduction", MY_WORK), portable.set_up_cell(), imports]
 
     exercises = []
     for task in DEFINED.values():

@@ -11,13 +11,6 @@ from scanedu.display.pages import BUILDING
 from traitlets.config import Config
 
 
-def add_colab_button(app: Any, config: Any) -> None:
-    """Only once the repository has an address that Colab can open."""
-    options = config.html_theme_options
-    if options["repository_url"].startswith("https://github.com/"):
-        options["launch_buttons"]["colab_url"] = "https://colab.research.google.com"
-
-
 def drop_unused_scripts(app: Any, page: str, template: str, context: dict[str, Any], doctree: Any) -> None:
     """Thebe is unused, and declares its settings twice, which throws. Widget state is no use without a kernel."""
     context["script_files"][:] = [
@@ -63,7 +56,6 @@ def setup(app: Any) -> dict[str, bool]:
     os.environ[BUILDING] = "1"
     encrypt_kernels()
     app.connect("builder-inited", run_side_by_side)
-    app.connect("config-inited", add_colab_button)
     app.connect("doctree-resolved", number_lines)
     app.connect("html-page-context", name_folds_by_their_text)
     app.connect("html-page-context", drop_unused_scripts, priority=900)

@@ -48,7 +48,7 @@ def write_files(app: Any) -> None:
     shutil.copytree(ROOT / "web", web, ignore=shutil.ignore_patterns("python"))
     shutil.copytree(ROOT / "book" / "programs", offered, ignore=shutil.ignore_patterns("__pycache__"))
     wheel = downloads.build_wheel(offered)
-    downloads.pack_notebooks(wheel)
+    downloads.write_notebooks(offered)
 
     book = {"chapters": [_chapter(*each) for each in CHAPTERS.items()], "downloads": _runtime(wheel, web)}
     built = {
@@ -59,7 +59,7 @@ def write_files(app: Any) -> None:
         "profile.js": definition(drawing.TAG, drawing.FILES),
         "times.js": definition(comparison.TAG, comparison.FILES),
         "verdict.css": read("exercises/verdict.css"),
-        "homework.json": json.dumps(downloads.homework_parts(wheel)),
+        "homework.json": json.dumps(downloads.homework_parts()),
     }
     (web / "built").mkdir()
     for name, text in built.items():

@@ -17,7 +17,7 @@ from scanedu.exercises.kinds.base import Exercise
 
 from downloads import NOTEBOOKS
 from edit_and_run.examples import program_for, recorded
-from program_cells import PROGRAMS
+from program_cells import PROGRAMS, files_of
 
 IN_A_NOTEBOOK = "This copy of the book can't run code. [Open it in JupyterLab](running.md#in-jupyterlab) for that."
 FIRST_PROGRAM = PROGRAMS / "playground.py"
@@ -108,7 +108,9 @@ def _link_for(shown: str) -> str:
 
 
 def _program_links(name: str, can_run: bool) -> str:
-    links = [f'<a class="scanedu-edit" href="../_static/downloads/{name}" download>Download</a>']
+    labels = {name: "Download"} | {file.name: f"and {file.name}" for file in files_of(PROGRAMS / name)[:-1]}
+    link = '<a class="scanedu-edit" href="../_static/downloads/{}" download>{}</a>'
+    links = [link.format(*each) for each in labels.items()]
     if can_run and name.endswith(".py"):
         links.append(edit_link((PROGRAMS / name).read_text(encoding="utf-8")))
     return f"<p>{' '.join(links)}</p>"

@@ -23,7 +23,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    from scanedu.course import address, homework, proofs
+    from scanedu.course import homework, proofs
     from scanedu.exercises.definition import DEFINED
 
     chosen = homework.choose(options.names, options.exercises)
@@ -46,5 +46,3 @@ def run(options: Namespace) -> None:
     print(f"Wrote {path}: {', '.join(task.name for task in chosen.tasks)}")
     if chosen.left_out:
         print(f"Left out: {', '.join(chosen.left_out)}. To give students a helper, list it in uses=[...].")
-    if not address.ADDRESS:
-        print("The book has no address, so hand out its wheel with the notebook: see book/running.md.", file=sys.stderr)

@@ -30,6 +30,13 @@ def program_in(command: list[str], name: str) -> Path:
         raise ValueError(f"Name the program to run: python -m scanedu {name} PROGRAM.py")
     if not Path(command[0]).is_file():
         raise ValueError(f"There is no file {command[0]}.")
+    if Path(command[0]).suffix.lower() in (".cu", ".cuh", ".c", ".cc", ".cpp", ".h", ".hpp"):
+        raise ValueError(
+            f"{name} takes a Python program that uses Numba CUDA, and {command[0]} is C++. "
+            "Build that with nvcc, and check it with compute-sanitizer, which needs an NVIDIA GPU."
+        )
+    if Path(command[0]).suffix.lower() == ".ipynb":
+        raise ValueError(f"{name} takes a Python program, and {command[0]} is a notebook. Export it as a script first.")
     return Path(command[0])
 
 

@@ -11,8 +11,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from scanedu.course.address import ADDRESS, set_up_cell
 from scanedu.course.cutting import without_solutions
+from scanedu.course.portable import set_up_cell
 from scanedu.emulator.launching import emulated
 from scanedu.exercises.definition import DEFINED, find
 from scanedu.exercises.handout import cells
@@ -95,7 +95,7 @@ def _run_alone(source: str) -> str:
 
 
 def notebook(homework: Homework) -> dict[str, Any]:
-    made = [cells.cell("markdown", "introduction", INTRODUCTION), cells.cell("code", "set-up", set_up_cell(ADDRESS))]
+    made = [cells.cell("markdown", "introduction", INTRODUCTION), set_up_cell()]
     made.append(cells.opening_cell("imports", homework.tasks))
     if homework.definitions:
         lines = "".join(f"    {line!r}\n" for line in homework.definitions.splitlines(keepends=True))

@@ -24,7 +24,7 @@ def test_without_npm_one_line_says_what_is_left_out(tmp_path):
     assert said.startswith("INFO npm was not found")  # a warning would fail the build
     assert '"downloads": null' in (tmp_path / "_static" / "web" / "built" / "book.js").read_text("utf-8")
     suffixes = {path.suffix for path in (tmp_path / "_static" / "downloads").iterdir()}
-    assert suffixes == {".whl", ".zip", ".py", ".cu"}
+    assert suffixes == {".whl", ".zip", ".py", ".cu", ".cuh", ""}  # the last is the folder of notebooks
 
 
 def test_each_package_is_pinned_with_no_address():

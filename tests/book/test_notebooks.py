@@ -4,12 +4,11 @@ import ast
 import json
 import re
 import runpy
-import shutil
 
 import pytest
-from support import ROOT, run_python
+from support import ROOT
 
-ADDRESS = runpy.run_path(str(ROOT / "book" / "_ext" / "address.py"))
+from scanedu.course.portable import BESIDE_THE_PACKAGE
 
 
 def cells(path):
@@ -19,8 +18,7 @@ def cells(path):
 @pytest.mark.parametrize("path", sorted((ROOT / "book").glob("*.ipynb")), ids=lambda path: path.stem)
 def test_a_notebook_is_listed_clean_and_can_set_itself_up(path):
     set_up, *others = cells(path)
-    (address,) = ADDRESS["SETTING"].findall((ROOT / "_config.yml").read_text(encoding="utf-8"))
-    assert "".join(set_up["source"]) == ADDRESS["set_up_cell"](address), "run python book/_ext/address.py"
+    assert "".join(set_up["source"]) == BESIDE_THE_PACKAGE
     assert set_up["metadata"]["tags"] == ["remove-cell"]
     assert not any(cell.get("outputs") or cell.get("execution_count") for cell in [set_up, *others])
     assert f"book/{path.stem}\n" in (ROOT / "_toc.yml").read_text(encoding="utf-8")
@@ -53,18 +51,6 @@ def test_the_lines_that_chapter_2_explains_are_the_first_programs():
     quoted = "".join(re.findall(r"(?s)```python\n(.*?)```", "".join(lesson["source"]))).splitlines()
     program = (ROOT / "book" / "programs" / "first_kernel.py").read_text(encoding="utf-8").splitlines()
     assert quoted and {line.strip() for line in quoted} <= {line.strip() for line in program}
-
-
-def test_one_command_sets_the_address(tmp_path):
-    shutil.copytree(ROOT / "book", tmp_path / "book")
-    shutil.copy(ROOT / "_config.yml", tmp_path)
-    shutil.copytree(ROOT / "scanedu" / "course", tmp_path / "scanedu" / "course")
-    run_python(str(tmp_path / "book" / "_ext" / "address.py"), "https://github.com/owner/fork.git")
-    assert runpy.run_path(str(tmp_path / "scanedu/course/address.py"))["ADDRESS"] == "https://github.com/owner/fork"
-    assert 'url: "https://github.com/owner/fork"' in (tmp_path / "_config.yml").read_text(encoding="utf-8")
-    for path in (tmp_path / "book").glob("*.ipynb"):
-        assert 'SOURCE = "https://github.com/owner/fork/archive/HEAD.zip"  # fmt: skip\n' in cells(path)[0]["source"]
-        assert cells(path)[1:] == cells(ROOT / "book" / path.name)[1:]
 
 
 def test_notebooks_take_their_tools_from_one_module():

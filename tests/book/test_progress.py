@@ -45,8 +45,8 @@ def test_work_is_downloaded_marked_and_loaded_back(reader, server, tmp_path):
     download.value.save_as(work := tmp_path / "returned" / "work.ipynb")
     notebook = nbformat.read(work, 4)
     nbformat.validate(notebook)
-    wheel = base64.b64decode(re.search('WHEEL = "(.*)"', notebook.cells[1].source)[1])
-    assert "scanedu/exercises/checker.py" in zipfile.ZipFile(io.BytesIO(wheel)).namelist()
+    package = base64.b64decode(re.search('PACKAGE = "(.*)"', notebook.cells[1].source)[1])
+    assert "scanedu/exercises/checker.py" in zipfile.ZipFile(io.BytesIO(package)).namelist()
     (row,) = csv.DictReader(io.StringIO(run_python("-m", "scanedu", "grade", str(work.parent), "4a")))
     assert (row["rotate"], row["fused_stencil"]) == ("passed", "failed")
 
@@ -128,9 +128,9 @@ def test_a_quiz_and_a_tick_are_kept_and_come_back_from_the_file(reader, server, 
     expect(reader.locator("[data-status=passed]")).to_have_count(1, timeout=60_000)
 
 
-def test_the_site_offers_the_notebooks_with_the_wheel_beside_them(reader, server):
+def test_the_site_offers_the_notebooks_with_the_package_beside_them(reader, server):
     reader.goto(f"{server.book}/running.html")
     with reader.expect_download() as download:
         reader.get_by_role("link", name="scanedu-notebooks.zip").click()
     names = zipfile.ZipFile(download.value.path()).namelist()
-    assert "scanedu/04a-gather.ipynb" in names and any(re.fullmatch(r"scanedu/scanedu-.*\.whl", name) for name in names)
+    assert {"scan/04a-gather.ipynb", "scan/scanedu/tools.py"} <= {*names}

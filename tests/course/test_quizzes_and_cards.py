@@ -110,7 +110,7 @@ def test_cards_flip_shuffle_filter_and_export(page):
 
 @pytest.mark.parametrize("seed", sampled(range(4), every=4))
 def test_the_papers_key_agrees_with_numpy(seed):
-    sweeps, packed, segments, scattered, box = (
+    sweeps, packed, segments, scattered, box, traffic, walk, banks, sectors = (
         {name: np.array(cells) for name, cells in given + answer} | {"task": task}
         for task, given, answer in problems(seed)
     )
@@ -125,6 +125,19 @@ def test_the_papers_key_agrees_with_numpy(seed):
         assert scattered["atomic"][slot] == " or ".join(map(str, sorted(sent)))
     top, _, left, right, _ = map(int, re.findall(r"\d", box["task"]))
     assert box["the sum"] == sum(box[f"image row {k}"][left : right + 1].sum() for k in range(top, 3))
+
+    n, tile = map(int, re.findall(r"\d+", traffic["task"]))
+    tiles = n // tile
+    assert traffic["scan, propagate"].tolist() == [2 * n + tiles, 2 * tiles, 2 * n + tiles]
+    assert traffic["reduce, scan"].tolist() == [n + tiles, 2 * tiles, 2 * n + tiles]
+    nearest = np.flatnonzero(walk["flag"] == "P")[-1]
+    assert np.flatnonzero(walk["it reads"] == "✓").tolist() == [*range(nearest, 6)]
+    assert walk["its prefix"] == walk["value"][nearest:].sum() == np.diff(walk["its A, then P"])
+    assert (banks["plain"] == np.gcd(banks["stride"], 32)).all()
+    lanes = np.arange(32)
+    assert banks["padded"].tolist() == [np.bincount((i + i // 32) % 32).max() for i in np.outer(banks["stride"], lanes)]
+    cells = sectors["first"][:, None] + np.outer(sectors["stride"], lanes)
+    assert sectors["sectors"].tolist() == [len(set(row // 8)) for row in cells]
 
 
 def test_a_seed_gives_one_sheet():

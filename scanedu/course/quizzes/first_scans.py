@@ -95,7 +95,7 @@ def page_2() -> list[Question]:
         choose(
             "On an idle GPU, you record an event, launch a tiny kernel, and record another. What lies between the two?",
             ("Mostly Python's time", "The GPU reaches the first event at once, and then waits for the launch."),
-            ("Only the kernel's time", "Only if all three were queued before the GPU reached the first: use a hold."),
+            ("Only the kernel's time", "Only if all three were queued before the GPU reached the first."),
             (
                 "No time, since a launch does not wait",
                 "Python does not wait, but the second event is behind the kernel.",
