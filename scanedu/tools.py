@@ -36,7 +36,7 @@ from scanedu.timing.published import SINGLE_PASS
 from scanedu.timing.report import time_experiment, time_scans
 from scanedu.timing.roofline import show_roofline
 from scanedu.timing.timers import call_seconds, gpu_seconds, hold
-from scanedu.timing.worklog import profile_step
+from scanedu.timing.worklog import plot_steps, profile_step
 from scanedu.widgets.box import drag_a_box
 from scanedu.widgets.changes import show_change
 from scanedu.widgets.explore import explore

@@ -56,7 +56,7 @@ def main() -> None:
     keep_on_gpu = cuda.to_device(keep)
 
     count = pack(x_on_gpu, keep_on_gpu, out_on_gpu)
-    result = out_on_gpu.copy_to_host()[:count]
+    result = out_on_gpu[:count].copy_to_host()
     if not np.array_equal(result, x[keep != 0]):
         raise SystemExit("The result is wrong.")
     print("The result is right. It ends in", result[-8:])

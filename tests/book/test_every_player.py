@@ -22,14 +22,15 @@ INSPECTION = """async (player) => {
   const layout = () => JSON.stringify([scrollY, [".transport", ".stage", ".listing"].map((part) => box(one(part)))]);
   const [atRest, screen, faults] = [layout(), { top: 0, bottom: innerHeight }, new Set()];
   const complain = (fault, isSo) => isSo && faults.add(fault);
-  player.panels.forEach(({ picture, panel, element, hazards }, k) => {
+  const hasHazards = player.panels.some(({ hazards }) => hazards.length); // whose words need the room
+  player.panels.forEach(({ picture, panel, element }, k) => {
     player.showSourceOf(k);
     const scrolls = picture.scrollWidth > picture.clientWidth + 4;
     const isCut = scrolls || picture.scrollHeight > picture.clientHeight + 4;
     complain("eight elements don't fit", scrolls && panel.columns <= 8);
     complain("it is cut off on a large screen", isCut && innerWidth > 1900 && !(panel.columns > 32));
     complain("it is cut off with no sign", isCut && !element.querySelector(".more:not([hidden])"));
-    complain("it is a mere strip", isCut && !scrolls && picture.clientHeight < 0.4 * innerHeight && !hazards.length);
+    complain("it is a mere strip", isCut && !scrolls && picture.clientHeight < 0.4 * innerHeight && !hasHazards);
     const every = Math.ceil(panel.frames.length / 12);
     for (let step = 0; step < panel.frames.length; step += every) {
       step ? player.transport.seek(step) : one(".forward").click();

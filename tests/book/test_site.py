@@ -67,10 +67,10 @@ def test_a_page_fits_a_phone_and_works_by_keyboard(site, opened, name):
     assert len(players) == len(re.findall(r"\b(animate|drag_a_box)\(", source_of(name)))
     for player in players:
         player.get_by_role("slider").press("Home")
-        before = player.locator(".caption").first.inner_text()
+        before = player.locator(".caption:visible").first.inner_text()
         page.keyboard.press("ArrowRight")
         assert player.locator(".counter").inner_text().startswith("1 /")
-        assert player.locator(".caption").first.inner_text() != before
+        assert player.locator(".caption:visible").first.inner_text() != before
     if name[0].isdigit():
         exercises = source_of(name).count("# @title Solution")
         assert page.locator('[data-exercise] a[href="running.html#in-jupyterlab"]:visible').count() == exercises

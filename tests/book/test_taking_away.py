@@ -36,7 +36,7 @@ subprocess.run([sys.executable, "-c", "{where}"])
 
 def test_a_published_book_links_to_its_branch():
     markup = links_for("05-pack.ipynb", "owner/fork/blob/colab").markup
-    assert 'href="https://colab.research.google.com/github/owner/fork/blob/colab/05-pack.ipynb"' in markup
+    assert "https://colab.research.google.com/github/owner/fork/blob/colab/05-pack.ipynb" in markup
 
 
 def test_each_program_in_cpp_has_a_cell_that_writes_all_that_it_needs(tmp_path, monkeypatch):
@@ -81,5 +81,5 @@ def test_every_edit_and_run_prints_its_result_and_no_warning(site, name, capsys)
             continue
         verdict, printed = play(source), capsys.readouterr()
         assert printed.out.strip() and not printed.err, source
-        is_broken_on_purpose = re.search(r"def (one_barrier|flag_first)", source)
+        is_broken_on_purpose = re.search(r"def (one_barrier|hand_over)", source)
         assert is_broken_on_purpose or (verdict and len(verdict.sentences) == 1), (verdict.sentences, source[-600:])

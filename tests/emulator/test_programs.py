@@ -162,6 +162,13 @@ def test_debug_names_the_lines_and_saves_a_page_that_opens_on_the_hazard(debug, 
     assert page.locator(".differs").count() and "Race on x[" in page.locator(".hazards").inner_text()
 
 
+@pytest.mark.parametrize("command", ["debug", "profile", "run"])
+def test_a_program_in_cpp_is_told_what_the_command_takes(tmp_path, command):
+    (tmp_path / "x.cu").write_text("__global__ void k() {}", encoding="utf-8")
+    done = subprocess.run([sys.executable, "-m", "scanedu", command, tmp_path / "x.cu"], capture_output=True, text=True)
+    assert done.returncode and f"{command} takes a Python program" in done.stderr and "SyntaxError" not in done.stderr
+
+
 def test_debug_will_not_save_over_a_program(debug, tmp_path):
     status, said = debug("--html", tmp_path / "helper.py")
     assert status == 1 and "would replace" in said and (tmp_path / "helper.py").read_text("utf-8") == "SIZE = 8"

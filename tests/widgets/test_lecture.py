@@ -64,8 +64,8 @@ def test_full_screen_enlarges_the_type(page, players):
     players[0].get_by_role("slider").fill("2")
     before = sizes()
     players[0].get_by_text("Full screen").click()
-    page.wait_for_function("document.fullscreenElement")
-    assert all(after > 1.4 * size for size, after in zip(before, sizes(), strict=True))
+    players[0].get_by_text("(1 of 2)").wait_for()  # which comes with the new layout
+    assert all(after > 1.4 * size for size, after in zip(before, sizes(), strict=True)), (before, sizes())
 
 
 def test_the_keys_work_after_each_button_and_a_clicker_steps(page, players):

@@ -15,7 +15,7 @@ from scanedu.emulator.launching import record
 
 from edit_and_run.flattening import Flattened, as_tuple, literal
 
-MOST_PRINTED = 64  # elements
+MOST_PRINTED, SOME_PRINTED = 64, 8  # elements: of a longer array, only the first few
 LAUNCH = """\
 def launch(x, out):
     tiles = (x.size + THREADS * ITEMS - 1) // (THREADS * ITEMS)
@@ -154,11 +154,12 @@ class _Host:
         self.lines.append("")
         for before, after in zip(_arrays_in(last.before), _arrays_in(last.after), strict=True):
             is_changed = before.values.tobytes() != after.values.tobytes()
-            if is_changed and not after.fresh.any() and after.values.size <= MOST_PRINTED:
-                name = self.names[after.identity]
+            if is_changed and not after.fresh.any():
+                end = SOME_PRINTED if after.values.size > MOST_PRINTED else None
+                name = self.names[after.identity] + (f"[:{end}]" if end else "")
                 self.lines.append(f'print("{name} =", {name}.copy_to_host())')
                 if not last.has_hazards:
-                    self.lines += textwrap.wrap(f"unedited: {after.values.tolist()}", 88, **_AS_A_COMMENT)
+                    self.lines += textwrap.wrap(f"unedited: {after.values[:end].tolist()}", 88, **_AS_A_COMMENT)
 
 
 _AS_A_COMMENT: dict[str, Any] = {"initial_indent": "# ", "subsequent_indent": "# "}
