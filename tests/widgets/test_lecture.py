@@ -61,6 +61,7 @@ def test_full_screen_enlarges_the_type(page, players):
     def sizes():
         return [players[0].locator(part).first.bounding_box()["height"] for part in (".cell", ".caption b")]
 
+    page.set_viewport_size({"width": 1920, "height": 1080})  # a projector's: the whole picture must still fit
     players[0].get_by_role("slider").fill("2")
     before = sizes()
     players[0].get_by_text("Full screen").click()
