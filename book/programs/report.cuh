@@ -68,6 +68,7 @@ inline std::vector<unsigned> to_host(const unsigned* on_gpu, size_t n) {
 }
 
 // The median of five runs. The run that was checked has already warmed it up.
+// Nothing holds the queue, so the time includes any gaps while the host launches or reads back.
 template <typename Run>
 float milliseconds(Run run) {
   std::vector<float> times(5);

@@ -33,7 +33,7 @@ int main(int count, char** words) {
   report("thrust::copy_if", settings, results(pack() - out.begin()) == expected, pack);
 
   auto sort = [&] {
-    out = in;  // it sorts in place
+    out = in;  // it sorts in place, so this copy is timed too. It sorts by all 32 bits
     thrust::sort(out.begin(), out.end());
   };
   sort();
