@@ -8,6 +8,7 @@ import os
 from pathlib import Path
 from typing import Any
 
+from scanedu.devices.probe import COLAB_GPU
 from scanedu.display.shown import Shown, node
 
 COLAB = "https://colab.research.google.com"
@@ -21,7 +22,7 @@ def links_for(name: str, branch: str) -> Shown:
     upload = node(
         "li", "Open ", node("a", "Colab", href=COLAB, target="_blank"), ", and choose File > Upload notebook."
     )
-    pick = node("li", f"Pick {name}, which you have just downloaded, and choose Runtime > Run all.")
+    pick = node("li", f"Pick {name}, which you have just downloaded. {COLAB_GPU}")
     colab = node("a", "Open in Colab", class_="by-hand", **file)
     return node("div", download, colab, node("ol", upload, pick, hidden=""), class_="take", aria_live="polite")
 

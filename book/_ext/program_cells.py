@@ -28,7 +28,7 @@ def files_of(path: Path) -> list[Path]:
 
 def _folded(path: Path) -> str:
     lexer, title = KINDS[path.suffix]
-    how = f"Run it with `{BUILD.format(path.stem)}`. This page's notebook has a cell that does so on Colab."
+    how = f"It needs an NVIDIA GPU: `{BUILD.format(path.stem)}`. On Colab, this page's notebook has a cell for that."
     parts = [
         f'<details class="scanedu-program"><summary>{title}: {path.name}</summary>',
         f"<!-- program: {path.name} -->",  # the build puts its links here

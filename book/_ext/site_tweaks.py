@@ -31,7 +31,7 @@ def name_folds_by_their_text(app: Any, page: str, template: str, context: dict[s
 def number_lines(app: Any, tree: nodes.document, page: str) -> None:
     """Of the source that a cell prints, and of the whole programs."""
     for block in tree.findall(nodes.literal_block):
-        block["linenos"] = block.get("linenos") or "main()" in block.astext()
+        block["linenos"] = block.get("linenos") or any(mark in block.astext() for mark in ("main()", "#include"))
     for output in tree.findall(lambda node: isinstance(node, nodes.container) and "cell_output" in node["classes"]):
         for block in output.findall(nodes.literal_block):
             block["linenos"] = block.get("language") == "python"

@@ -108,7 +108,7 @@ def _link_for(shown: str) -> str:
 
 
 def _program_links(name: str, can_run: bool) -> str:
-    labels = {name: "Download"} | {file.name: f"and {file.name}" for file in files_of(PROGRAMS / name)[:-1]}
+    labels = {name: "Download"} | {file.name: f"Download {file.name} too" for file in files_of(PROGRAMS / name)[:-1]}
     link = '<a class="scanedu-edit" href="../_static/downloads/{}" download>{}</a>'
     links = [link.format(*each) for each in labels.items()]
     if can_run and name.endswith(".py"):

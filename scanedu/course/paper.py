@@ -77,7 +77,10 @@ def _traffic(random: np.random.Generator) -> Problem:
     for name, plan in [("scan, propagate", scan_then_propagate), ("reduce, scan", reduce_then_scan)]:
         _, run = trace_scan(plan.scan, np.ones(n), inclusive=False, tile_size=tile)
         answer.append((name, [launch.cost.words for launch in run.launches]))
-    task = f"Scan {n} elements in tiles of {tile}, by both plans. How many words of global memory does each phase move?"
+    task = (
+        f"Scan {n} elements in tiles of {tile}, by both three-phase plans. How many words of global memory does each "
+        "phase move? A prefix that a whole block reads counts once."
+    )
     return task, [("phase", [1, 2, 3])], answer
 
 
@@ -89,7 +92,7 @@ def _look_back(random: np.random.Generator) -> Problem:
     task = f"Tile 6, whose total is {totals[6]}, looks back and finds these messages. Tick those that it reads."
     answer: Rows = [
         ("it reads", ["✓" if k >= nearest else "" for k in range(6)]),
-        ("its prefix", [prefixes[5]]),
+        ("exclusive prefix", [prefixes[5]]),
         ("its A, then P", [totals[6], prefixes[6]]),
     ]
     return task, [("tile", range(6)), ("flag", flags), ("value", values)], answer
@@ -124,7 +127,10 @@ def _sectors(random: np.random.Generator) -> Problem:
     firsts = [0, random.integers(1, 8), 0, 0, 0]
     strides = [1, 1, random.integers(2, 5), 8, random.integers(9, 33)]
     runs = [trace(_write_global, 1, 32, np.zeros(1024, np.int32), *each) for each in zip(firsts, strides, strict=True)]
-    task = "Lane t of a warp writes out[first + stride × t], an int32. How many 32-byte sectors does the warp touch?"
+    task = (
+        "Lane t of a warp writes out[first + stride × t], an int32, and out[0] starts a sector. "
+        "How many 32-byte sectors does the warp touch?"
+    )
     return task, [("first", firsts), ("stride", strides)], [("sectors", [run.cost.sectors for run in runs])]
 
 

@@ -132,7 +132,7 @@ def test_the_papers_key_agrees_with_numpy(seed):
     assert traffic["reduce, scan"].tolist() == [n + tiles, 2 * tiles, 2 * n + tiles]
     nearest = np.flatnonzero(walk["flag"] == "P")[-1]
     assert np.flatnonzero(walk["it reads"] == "✓").tolist() == [*range(nearest, 6)]
-    assert walk["its prefix"] == walk["value"][nearest:].sum() == np.diff(walk["its A, then P"])
+    assert walk["exclusive prefix"] == walk["value"][nearest:].sum() == np.diff(walk["its A, then P"])
     assert (banks["plain"] == np.gcd(banks["stride"], 32)).all()
     lanes = np.arange(32)
     assert banks["padded"].tolist() == [np.bincount((i + i // 32) % 32).max() for i in np.outer(banks["stride"], lanes)]

@@ -116,3 +116,23 @@ def test_a_clicker_goes_from_player_to_player_in_full_screen(page, players):
     page.wait_for_function(is_full, arg=players[0].element_handle())
     players[0].get_by_text("Full screen").click()
     page.wait_for_function("!document.fullscreenElement")
+
+
+def test_a_new_length_keeps_the_readers_numbers_and_enter_adds_no_line(players):
+    numbers = players[0].get_by_label("numbers")
+    numbers.fill("9, 8, 7, 6")
+    numbers.press("Enter")
+    assert numbers.input_value() == "9, 8, 7, 6"
+    players[0].get_by_label("length").select_option("5")
+    assert numbers.input_value() == "9, 8, 7, 6, 4"
+
+
+def test_a_clicker_reaches_a_picture_that_is_behind_a_tab(page):
+    runs = {name: trace_scan(blelloch.scan, np.ones(16))[1] for name in ("One", "Two")}
+    page.set_content(animate(runs)._repr_html_())
+    page.get_by_text("Full screen").click()
+    page.get_by_text("Leave full screen").wait_for()
+    page.keyboard.press("End")
+    page.keyboard.press("PageDown")
+    assert page.get_by_role("button", name="Two").get_attribute("aria-pressed") == "true"
+    assert page.locator(".counter").inner_text().startswith("0 /")

@@ -19,6 +19,7 @@ function makeForm(scene, changed) {
 
   const message = html("p", { class: "message", id: "message", role: "alert" });
   const numbers = html("textarea", { rows: 1, spellcheck: false, "aria-describedby": "message", oninput: readNumbers });
+  numbers.addEventListener("keydown", (event) => event.key === "Enter" && event.preventDefault()); // a pasted column may have lines
   const own = knowsAll() ? [] : [["", `${first().operator} (as recorded)`]];
   const known = Object.entries(OPERATORS).map(([name, { note }]) => [name, note ? `${name} ${note}` : name]);
   const operator = select([...own, ...known], own.length ? "" : first().operator, readNumbers);
@@ -29,7 +30,7 @@ function makeForm(scene, changed) {
 
   function resetNumbers() {
     if (!first().cells) return;
-    numbers.value = recorded().join(", ");
+    numbers.value = recorded().map((value, k) => state.numbers?.[k] ?? value).join(", "); // the reader's own are kept
     if (state.numbers) return readNumbers();
     complain("");
     numbers.disabled = !operator.value;

@@ -104,5 +104,6 @@ function makeTools(player) {
   const inNotebook = window !== top || "jpThemeName" in document.body.dataset; // whose address can't lead back here
   const actions = [["Full screen", fullScreen, document.fullscreenEnabled], ["Save SVG", save, true], ["Copy link", copyLink, !inNotebook && !player.scene.isOwn]];
   const buttons = actions.filter(([, , possible]) => possible).map(([name, onclick]) => html("button", { type: "button", onclick }, name));
+  player.addEventListener("fullscreenchange", () => (buttons[0].textContent = player.matches(":fullscreen") ? "Leave full screen" : "Full screen"));
   return { element: html("div", { class: "tools" }, shown, buttons), follow: link.follow };
 }

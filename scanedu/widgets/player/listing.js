@@ -12,7 +12,8 @@ function makeListing(listings) {
       [...lines, ""].forEach((text, k) => {
         const comment = text.search(/#|"""/);
         const parts = comment < 0 ? text : [text.slice(0, comment), html("i", {}, text.slice(comment))];
-        rows.set(`${number},${first + k}`, html("span", { class: text.startsWith("def ") ? "def" : "" }, parts, "\n"));
+        const hanging = `--hanging: ${text.search(/\S|$/) + 2}ch`; // for a line that wraps
+        rows.set(`${number},${first + k}`, html("span", { class: text.startsWith("def ") ? "def" : "", style: hanging }, parts, "\n"));
       });
     }
     element.replaceChildren(html("code", {}, [...rows.values()]));
@@ -29,7 +30,7 @@ function makeListing(listings) {
     const near = lit.filter((row) => Math.abs(row.offsetTop - first.offsetTop) < element.clientHeight / 2);
     const tops = [first ?? element, ...near].map((row) => row.offsetTop);
     element.scrollTop = first ? (Math.min(...tops) + Math.max(...tops) + first.offsetHeight - element.clientHeight) / 2 : 0;
-    element.scrollLeft = first ? 7 * first.textContent.search(/\S/) - 16 : 0;
+    element.scrollLeft = first ? 7 * (first.textContent.search(/\S/) - 4) : 0; // with its `if` or `for`
   }
   return { element, light };
 }

@@ -80,7 +80,7 @@ class ScaneduPlayer extends HTMLElement {
     if (this.preset !== state.preset || this.isNarrow !== isNarrow) this.draw(state.preset, isNarrow);
     for (const each of this.panels) each.shown = shownValues(each.panel, state);
     if (this.scene.compare && this.panels[0].panel.cells) markDifferences(this.panels);
-    this.note.textContent = roundingNote(state.numbers, this.panels);
+    this.note.textContent = state.isRefused ? "" : roundingNote(state.numbers, this.panels);
     this.frames = Math.max(...this.panels.map(({ panel }) => panel.frames.length));
 
     // Each caption lies over hidden copies of all the others, so the layout never jumps.

@@ -35,10 +35,16 @@ function makeSlides(player) {
   function press(event) {
     const by = { PageDown: 1, PageUp: -1 }[event.key];
     const end = by > 0 ? player.frames - 1 : 0;
-    const turns = Boolean(by && player.matches(":fullscreen") && player.step === end && neighbour(by));
-    if (turns) event.preventDefault();
-    if (turns) turn(by);
-    return turns;
+    if (!by || !player.matches(":fullscreen") || player.step !== end) return false;
+    const hasHiddenPicture = player.frame.dataset.panels === "single" && player.panels[player.sourceOf + by];
+    if (hasHiddenPicture) {
+      player.showSourceOf(player.sourceOf + by);
+      player.transport.seek(player.frames - 1 - end);
+      player.panels[player.sourceOf].picture.focus({ preventScroll: true });
+    } else if (neighbour(by)) turn(by);
+    else return false;
+    event.preventDefault();
+    return true;
   }
   return { element: html("div", { class: "slides" }, title, before, after), press };
 }

@@ -151,5 +151,5 @@ def _aliases(cell: Cell) -> str:
     for access in filter(None, [cell.place, *cell.loads]):
         own = Step(access).array
         if access.memory.name not in ("", own):
-            return f" In this launch, `{own}` is `{access.memory.name}`."
+            return f" Here, `{own}` is `{access.memory.name}`."
     return ""

@@ -12,7 +12,7 @@ VIEWS.states = ({ tile, hops, frames, timeline }, { choose }) => {
   const x = (k) => left + pitch * (k + 0.5);
   const bottom = top + height;
   const element = canvas(x(count - 0.5) + 14, bottom + 56, "What each tile has published, and the chosen tile's walk back");
-  element.append(label("heading", 6, top + height / 2, "published"), label("heading", 6, bottom + 42, "sum so far"));
+  element.append(label("heading", 6, top + height / 2, "as seen"), label("heading", 6, bottom + 42, "sum so far"));
 
   const boxes = frames[0].states.map((_, k) => {
     const shape = svg("rect", { x: x(k) - width / 2, y: top, width, height });
