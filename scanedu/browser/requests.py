@@ -9,7 +9,6 @@ from scanedu.browser.freeing import free_in_a_loop
 from scanedu.browser.integers import widen_numpy
 from scanedu.browser.judging import judge, time_on
 from scanedu.browser.playing import play, play_on, profile_of
-from scanedu.display.shown import node
 from scanedu.exercises.verdicts import Verdict
 from scanedu.profiler.drawing import Drawing
 from scanedu.timing.comparison import gathering_comparisons
@@ -41,7 +40,7 @@ def reply_to(request: str, gpu: Any = None) -> str:
     with gathering_comparisons() as comparisons:
         verdict = _verdict(asked, adapter)
     sys.stdout.flush()
-    body = verdict.body() + node("", *(each.shown() for each in comparisons if not each.rows))
+    body = sum((each.shown() for each in comparisons if not each.rows), verdict.body())
     return json.dumps(
         {
             "status": verdict.status,

@@ -81,5 +81,5 @@ def test_every_edit_and_run_prints_its_result_and_no_warning(site, name, capsys)
             continue
         verdict, printed = play(source), capsys.readouterr()
         assert printed.out.strip() and not printed.err, source
-        is_broken_on_purpose = re.search(r"def (one_barrier|hand_over_)", source)
+        is_broken_on_purpose = re.search("def one_barrier|no fence stands between", source)
         assert is_broken_on_purpose or (verdict and len(verdict.sentences) == 1), (verdict.sentences, source[-600:])

@@ -134,8 +134,9 @@ import sys
 sys.modules.update(dict.fromkeys(["greenlet", "IPython", "ipywidgets", "matplotlib"]))
 import scanedu, scanedu.timing.report
 from scanedu.timing.experiments.moving import GATHER
+from scanedu.timing.rigs import CudaRig
 from scanedu.timing.sweep import sweep
-sweep(GATHER, on_gpu={device == "gpu"}, seconds=0.01, progress=lambda *_: None)
+sweep(GATHER, {"CudaRig()" if device == "gpu" else None}, seconds=0.01, progress=lambda *_: None)
 print(scanedu.inclusive_scan([1, 2], device={device!r}))
 """
     assert run_python("-c", script).strip() == "[1 3]"

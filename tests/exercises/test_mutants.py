@@ -11,6 +11,7 @@ from support import ROOT
 from scanedu.exercises.definition import DEFINED
 
 SHARE = 0.1
+TOO_SLOW = {"full_speed"}  # a check at real sizes of block takes many seconds, so its share needs --every-mutant
 on_every_exercise = pytest.mark.parametrize("task", list(DEFINED.values()), ids=lambda task: task.name)
 
 
@@ -34,6 +35,6 @@ def commit():
 def test_a_share_that_changes_with_each_commit(task, request):
     mutants = mutants_of(task)
     assert {name for name in LISTED if name.split()[0] == task.name} <= mutants.keys()
-    share = 1 if request.config.getoption("--every-mutant") else SHARE
+    share = 1 if request.config.getoption("--every-mutant") else SHARE * (task.name not in TOO_SLOW)
     chosen = {name: source for name, source in mutants.items() if random.Random(commit() + name).random() < share}
     assert survivors(task, chosen) == LISTED & chosen.keys()

@@ -110,9 +110,10 @@ def test_a_block_too_large_for_every_gpu_is_refused():
     assert "512 threads in a block" in refused["mine"]
 
 
-def test_only_scans_that_need_a_fence_are_left_out():
+def test_only_scans_that_need_a_fence_or_a_message_of_64_bits_are_left_out():
     _, refused = translated(EXPERIMENTS["whole"].portable.kernels, [4096])
-    assert set(refused) == {"chained", "lookback"}
+    assert set(refused) == {"chained", "lookback", "tuned"}
+    assert "64" in refused["tuned"], refused["tuned"]
     assert "cuda.threadfence()" in refused["chained"]
 
 
@@ -125,9 +126,11 @@ def lines_in_loops(code):
             yield line
 
 
-@pytest.mark.parametrize("name", sampled([each for each in EXPERIMENTS if each != "recurrence"], every=3))
+@pytest.mark.parametrize(
+    "name", sampled([each for each in EXPERIMENTS if each not in ("recurrence", "histogram")], every=3)
+)
 def test_no_panel_has_arithmetic_of_64_bits_in_a_loop(name):
-    """The recurrence's pairs have 64 bits."""
+    """The recurrence's pairs have 64 bits, and so has the histogram's number of a bin, as its panel says."""
     for job in EXPERIMENTS[name].portable.kernels.values():
         scene, _ = translated({"": job}, [2**12, 2**25])
         for shader in scene["shaders"]:

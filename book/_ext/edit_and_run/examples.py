@@ -38,6 +38,7 @@ from scanedu.kernels import (
 from scanedu.kernels.ladder import moving, packing
 from scanedu.kernels.ladder.kernel import make_finish
 from scanedu.operators import monoid
+from scanedu.tools import sort
 from scanedu.uses.recurrences import COMPOSE
 from scanedu.widgets.source import key_of
 
@@ -109,7 +110,7 @@ EXAMPLES: list[Callable[[], object]] = [
     lambda: scanedu.box_sum(scanedu.integral_image(IMAGE), 1, 1, 2, 3),
     lambda: Emulator().launch(boxes.direct_means, 1, 12, IMAGE, np.array([1]), _fresh(12, float)),
     partial(scanedu.box_mean, IMAGE, 1),
-    partial(scanedu.radix_sort, X.astype(np.uint8), algorithm="split"),
+    lambda: sort(Emulator(), X, _fresh(8), algorithm="split", bits=3),
     lambda: radix_digits.one_pass(Emulator(), X.astype(np.uint8), X, 0, _fresh(8, np.uint8), _fresh(8)),
     *STEPS,
     lambda: packing.pack(Emulator(), X.astype(np.int32), KEEP.astype(np.int32), _fresh(4, np.int32)),

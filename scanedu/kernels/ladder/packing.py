@@ -42,7 +42,7 @@ def make_kernel() -> Kernel:
                 cells[place] = items[k]
                 place = int32(place + 1)
         cuda.syncthreads()
-        for j in range(cuda.threadIdx.x, count, THREADS):
+        for j in range(cuda.threadIdx.x, min(count, TILE), THREADS):  # with a bound, j needs only 32 bits
             out[first + j] = cells[j]
 
     return fused_pack

@@ -83,7 +83,11 @@ HISTOGRAM = Experiment(
     {"NumPy": Job(lambda _, x, edges, out: np.copyto(out, np.histogram(x, 16, (0, 16))[0]), _counted)},
     timed_without_gpu=[2**k for k in range(10, 21)],
     counted=[2**14],
-    portable=portable("Histogram in 16 bins", _histograms(_counted_in_words), "The edges and counts are int32 here."),
+    portable=portable(
+        "Histogram in 16 bins",
+        _histograms(_counted_in_words),
+        "The edges and counts are int32 here. Both kernels find a bin in 64 bits, which WebGPU must do in halves.",
+    ),
 )
 
 

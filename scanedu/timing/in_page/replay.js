@@ -42,7 +42,8 @@ class Workspace {
 
   shared(key, length) {
     const { STORAGE, COPY_SRC, COPY_DST } = GPUBufferUsage;
-    if (!this.buffers.has(key)) this.buffers.set(key, this.allocate(VECTOR * Math.ceil((WORD * length) / VECTOR), STORAGE | COPY_SRC | COPY_DST));
+    const vectors = Math.max(1, Math.ceil((WORD * length) / VECTOR)); // WebGPU can't bind an empty buffer
+    if (!this.buffers.has(key)) this.buffers.set(key, this.allocate(VECTOR * vectors, STORAGE | COPY_SRC | COPY_DST));
     return this.buffers.get(key);
   }
 

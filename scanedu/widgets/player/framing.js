@@ -5,6 +5,7 @@
 const LEAST_SCALE = 0.72; // below this the digits can't be read, so a picture scrolls instead
 const FAIR_SCALE = 0.78; // several pictures are shown together only if none gets smaller
 const LEAST_HEIGHT = 200;
+const PHONE_SHARE = 0.44; // of the screen's height, which a picture always gets
 const PAGE_HEADER = 64;
 const WIDE = 840; // a player with room for the source beside its picture
 
@@ -47,7 +48,9 @@ function layOut(player, pictures, panels, isBeside) {
   const ends = [...stage.querySelectorAll("figure")].map((figure) => figure.querySelector(".hazards").getBoundingClientRect().bottom);
   const end = isBeside ? Math.max(...ends) : listing.element.getBoundingClientRect().bottom;
   const height = (roomFor(player) - (end - start)) / rows;
-  const least = Math.min(...pictures.map((picture) => scale(picture, Math.max(LEAST_HEIGHT, height), isFullScreen ? 2.4 : 1.1)));
+  const hasHazards = player.panels.some(({ hazards }) => hazards.length);
+  const lowest = player.isNarrow && !hasHazards ? PHONE_SHARE * roomFor(player) : LEAST_HEIGHT; // the form may scroll off
+  const least = Math.min(...pictures.map((picture) => scale(picture, Math.max(lowest, height), isFullScreen ? 2.4 : 1.1)));
   return rows > 1 && height < LEAST_HEIGHT ? 0 : least;
 }
 
