@@ -110,10 +110,10 @@ def test_a_block_too_large_for_every_gpu_is_refused():
     assert "512 threads in a block" in refused["mine"]
 
 
-def test_only_scans_that_need_a_fence_or_a_message_of_64_bits_are_left_out():
+def test_only_scans_that_need_a_fence_or_nvidias_compiler_are_left_out():
     _, refused = translated(EXPERIMENTS["whole"].portable.kernels, [4096])
     assert set(refused) == {"chained", "lookback", "tuned"}
-    assert "64" in refused["tuned"], refused["tuned"]
+    assert "is an intrinsic" in refused["tuned"]
     assert "cuda.threadfence()" in refused["chained"]
 
 
