@@ -31,16 +31,22 @@ RUN_ALL = """async ({ scene, given }) => {
 
 
 @pytest.fixture(scope="module")
-def replay(browser, tmp_path_factory):
-    """Runs each plan of a scene once. For each it gives the inputs, whether the page finds it right, and the result."""
+def blank_page(browser, tmp_path_factory):
+    """With the timing panel's scripts."""
     path = tmp_path_factory.mktemp("webgpu") / "page.html"
     scripts = "\n".join(read(f"{name}.js") for name in SCRIPTS)
     path.write_text(f"<meta charset=utf-8><script>{scripts}</script>", encoding="utf-8")
     with offline_page(browser) as page:
         page.goto(path.as_uri())
-        yield lambda scene, *given: json.loads(
-            page.evaluate(RUN_ALL, json.loads(json.dumps({"scene": scene, "given": given})))
-        )
+        yield page
+
+
+@pytest.fixture
+def replay(blank_page):
+    """Runs each plan of a scene once. For each it gives the inputs, whether the page finds it right, and the result."""
+    return lambda scene, *given: json.loads(
+        blank_page.evaluate(RUN_ALL, json.loads(json.dumps({"scene": scene, "given": given})))
+    )
 
 
 @pytest.fixture(scope="module", params=["wgpu", pytest.param("Chromium", marks=pytest.mark.browser)])

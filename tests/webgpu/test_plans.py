@@ -36,6 +36,13 @@ OTHERS = {
     "selective": (models.SELECTIVE, [8192]),
 }
 
+ERRORS_IN = """async (codes) => {
+  const { device } = await openGpu();
+  const reports = await Promise.all(codes.map((code) => device.createShaderModule({ code }).getCompilationInfo()));
+  const errors = reports.flatMap(({ messages }) => messages.filter(({ type }) => type === "error"));
+  return errors.map(({ message }) => message);
+}"""
+
 
 @pytest.fixture
 def warps_in_shared_memory(monkeypatch):
@@ -80,14 +87,12 @@ def test_so_do_the_rest(replay, warps_in_shared_memory, name):
 
 @pytest.mark.browser
 @pytest.mark.sweep
-def test_chromium_compiles_the_shaders_that_need_warps(replay):
-    scenes = [
-        translated(each.portable.kernels, settings)[0]
-        for each, settings in [(scans.VERDICT, [64]), OTHERS["sort"], OTHERS["selective"]]
-    ]
-    assert all(any(rival.get("needsWarps") for rival in scene["rivals"]) for scene in scenes)
-    for scene in scenes:
-        assert len(replay(scene)) == len(scene["rivals"])
+def test_chromium_accepts_the_shaders_that_need_warps(blank_page):
+    """They can't be run as they are, since its adapter's subgroups are too narrow."""
+    for experiment, settings in [(scans.VERDICT, [64]), OTHERS["sort"], OTHERS["selective"]]:
+        scene, _ = translated(experiment.portable.kernels, settings)
+        assert any(rival.get("needsWarps") for rival in scene["rivals"])
+        assert blank_page.evaluate(ERRORS_IN, [shader["code"] for shader in scene["shaders"]]) == []
 
 
 @pytest.mark.browser
