@@ -30,7 +30,7 @@ def make_bin_of(dtype: np.dtype) -> Kernel:
             return OUTSIDE
         guess = (float64(value) - float64(edges[0])) * bins_per_unit
         if guess < bins and edges[int(guess)] <= value < edges[int(guess) + 1]:
-            return int(guess)
+            return int32(guess)
         return last_not_above(edges, bins, value)  # rounding misled the guess, or the bins are uneven
 
     return bin_of

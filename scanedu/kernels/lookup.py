@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 from numba import cuda
-from numpy import int64
+from numpy import int32, int64, uint32
 
 from scanedu.devices.base import Array, Device, Kernel
 from scanedu.kernels.sizes import launch_per_element
@@ -21,13 +21,13 @@ def slot(index: Any, size: int) -> Any:
 @cuda.jit(device=True)
 def last_not_above(rising: Array, count: int, value: Any) -> int:
     """Binary search: the last of the first `count` entries that is at most the value. Entry 0 must be."""
-    low, high = 0, count
-    while high - low > 1:
-        middle = (low + high) // 2
+    low, high = int32(0), int32(count - 1)  # the casts spare a GPU all arithmetic in 64 bits
+    while low < high:
+        middle = int32(uint32(low + high + 1) // 2)
         if rising[middle] <= value:
             low = middle
         else:
-            high = middle
+            high = int32(middle - 1)
     return low
 
 

@@ -14,6 +14,8 @@ CLEAR = """\
             messages[0, cuda.grid(1)] = messages[1, cuda.grid(1)] = 0
 
     def scan("""
+FLAGS = "cuda.to_device(np.zeros(tiles + 1, np.int32))"
+KEPT_FLAGS = f"kept.setdefault(tiles, {FLAGS})"
 KEPT = "    kept = cuda.to_device(np.zeros(1, np.uint32))\n\n    def scan("
 RESET = ["out, flags, messages):", "out, flags, messages, counter):", "x.dtype))\n", "x.dtype), kept)\n"]
 RESET += ["add(flags, cuda.gridDim.x, 1)", "inc(counter, 0, np.uint32(cuda.gridDim.x - 1))"]
@@ -66,6 +68,8 @@ CLEARED = """messages = cuda.device_array((2, tiles), x.dtype)
         ("keep_positive", ["[: counts[x.size - 1]]", ""], "must have the shape"),
         ("single_pass", ["cuda.atomic.add(flags, cuda.gridDim.x, 1)", "cuda.blockIdx.x"], "by ticket"),
         ("any_length", ["array(threads, x.dtype)", "array(8, x.dtype)"], "but cells has 8 elements"),
+        ("single_pass", ["    def scan(", "    kept = {}\n\n    def scan(", FLAGS, KEPT_FLAGS], "not after others"),
+        ("looking_back", ["    def scan(", "    kept = {}\n\n    def scan(", FLAGS, KEPT_FLAGS], "not after others"),
         ("never_hanging", ["for _ in range(8):", "while True:"], "is starved"),
     ],
 )

@@ -131,11 +131,9 @@ def lines_in_loops(code):
             yield line
 
 
-@pytest.mark.parametrize(
-    "name", sampled([each for each in EXPERIMENTS if each not in ("recurrence", "histogram")], every=3)
-)
+@pytest.mark.parametrize("name", sampled([each for each in EXPERIMENTS if each != "recurrence"], every=3))
 def test_no_panel_has_arithmetic_of_64_bits_in_a_loop(name):
-    """The recurrence's pairs have 64 bits, and so has the histogram's number of a bin, as its panel says."""
+    """The recurrence's pairs have 64 bits."""
     for job in EXPERIMENTS[name].portable.kernels.values():
         scene, _ = translated({"": job}, [2**12, 2**25])
         for shader in scene["shaders"]:

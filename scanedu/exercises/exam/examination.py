@@ -26,6 +26,10 @@ PACKAGE = Path(__file__).resolve().parents[2]
 MOST_EVENTS = 50_000  # after a run with more, the next longer one would take seconds
 PATIENCES = 1_000, 12_000  # looks. The second is only for a wait that counts them
 MOST_HALVED = 300  # elements. A longer input that fails is not searched for a shorter one
+STALE = (
+    "It finds its scratch space as an earlier call left it. Clear the flags and the ticket counter in every call, and "
+    "see that each array is long enough for this one."
+)
 ALONE = {
     methods.ONE_THREAD: "One thread does all the work, as a plain loop would. Share it out among the threads.",
     methods.ONE_A_BLOCK: "In each block one thread does all the work, as a plain loop would. Share it out.",
@@ -85,6 +89,7 @@ class Examination:
     def require(self, trial: Trial) -> Attempt:
         done = self.run(trial)
         if done.failed:
+            self._refuse_stale_scratch(done)
             raise Failed(self._smallest_like(done))
         self.passed[trial] = done.printout()
         _refuse_method(self._large_blocks(done))
@@ -95,6 +100,14 @@ class Examination:
     def require_all(self, these: Iterable[Trial]) -> None:
         for trial in these:
             self.require(trial).run.discard()
+
+    def _refuse_stale_scratch(self, failure: Attempt) -> None:
+        """A host function that a factory makes may keep arrays from call to call. A new one has none."""
+        if not (isinstance(self.task, HostExercise) and self.task.takes_operator):
+            return
+        afresh = kernels_of(self.task, self.answer)
+        if not attempt(self.task, afresh, failure.trial, follows_threads=failure.run.follows_threads).failed:
+            raise Refused(f"For n = {failure.trial.n:,} it is right in a first call, but not after others.", STALE)
 
     def _smallest_like(self, failure: Attempt) -> Attempt:
         trial, lengths = failure.trial, self.task.lengths

@@ -19,7 +19,6 @@ LONG = 2**22  # elements, from whose launches the tile's size is read
 LARGEST_TILE = 2**13  # that is emulated whole
 MANY_TILES = 35  # more than a warp looks back over at once
 MOST_ELEMENTS = 70_000  # for which more tiles than those are tried, so that their totals outgrow a block
-STALE = "The same length was right a moment ago, on other numbers. Is scratch space left as the last call had it?"
 NOTHING_FOUND = "The profile finds nothing large to save. Counts can't see latency, so try larger tiles, and vectors."
 ANY_SUM = "Sums may use all 32 bits, and wrap."
 
@@ -44,7 +43,7 @@ class SpeedExamination(Examination):
         self.profile = self.usual.run.profile
         if any(each.direction != "up" and np.size(each.array) >= tile for each in self.usual.run.transfers or ()):
             raise Refused("It brings the elements to the host. Leave them on the device, and let kernels do the work.")
-        self._try_untraced(_trial(4 * tile, draw=1, schedule=_all_at_once(4)), STALE)
+        self._try_untraced(_trial(4 * tile, draw=1, schedule=_all_at_once(4)))
         if self.looks:
             self._hold_a_tile_up(tile)
         self._try_many_tiles()
@@ -83,14 +82,15 @@ class SpeedExamination(Examination):
     def _try_many_tiles(self) -> None:
         tile, threads = self._tile_for(WARP)
         tiles = max(MANY_TILES, min(2 * threads + 3, MOST_ELEMENTS // tile))
-        trial = _trial(tiles * tile - 3, threads=WARP, schedule=_all_at_once(MANY_TILES))
-        self._try_untraced(trial, trials.SHORT_WALK if self.looks else trials.FIXED_SIZE)
+        self._try_untraced(_trial(tiles * tile - 3, threads=WARP, schedule=_all_at_once(MANY_TILES)))
 
-    def _try_untraced(self, trial: Trial, advice: str) -> None:
+    def _try_untraced(self, trial: Trial) -> None:
         done = attempt(self.task, self.kernel_for, trial, follows_threads=False)
         if done.failed:
+            self._refuse_stale_scratch(done)
             places = [f"The first wrong result is `out[{at}]`." for at in done.wrong[:1]]
             fault, *_ = *map(str, done.run.hazards), *places, done.complaint
             which = f"n = {trial.n:,} and `threads` = {trial.threads or REAL_THREADS}"
+            advice = trials.SHORT_WALK if self.looks else trials.FIXED_SIZE
             raise Refused(f"It fails for {which}, with many blocks running at once.", fault, advice)
         self.passed[trial] = None

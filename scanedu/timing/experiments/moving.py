@@ -13,7 +13,7 @@ from scanedu.kernels.ladder import VECTORS, packing
 from scanedu.kernels.sizes import launch_per_element
 from scanedu.sequential import movement
 from scanedu.timing.experiments.definition import ADD, Case, Experiment, Job, portable
-from scanedu.timing.experiments.inputs import Recipe, digits
+from scanedu.timing.experiments.inputs import Recipe
 
 
 def _loop(function: Callable) -> Callable:
@@ -56,38 +56,22 @@ COLLISIONS = Experiment(
     portable=portable("Merge scatter", _MERGES),
 )
 
-_EDGES = np.arange(17.0)
-
-
 def _counted(n: int) -> Case:
-    x = digits(n, 16)
-    return Case((x, _EDGES), np.bincount(x, minlength=16).astype(np.int64))
+    inputs = Recipe("random", n, 16), Recipe("in order", 17)
+    return Case.of(lambda x, _: np.bincount(x, minlength=16).astype(np.int32), *inputs)
 
 
-def _counted_in_words(n: int) -> Case:
-    return Case.of(
-        lambda x, _: np.bincount(x, minlength=16).astype(np.int32), Recipe("random", n, 16), Recipe("in order", 17)
-    )
-
-
-def _histograms(case: Callable[[int], Case]) -> dict[str, Job]:
-    return {
-        "global atomics": Job(partial(histogram.count, bins_per_unit=1.0, privatised=False), case),
-        "privatised": Job(partial(histogram.count, bins_per_unit=1.0, privatised=True), case),
-    }
-
-
+_HISTOGRAMS = {
+    "global atomics": Job(partial(histogram.count, bins_per_unit=1.0, privatised=False), _counted),
+    "privatised": Job(partial(histogram.count, bins_per_unit=1.0, privatised=True), _counted),
+}
 HISTOGRAM = Experiment(
     "Histogram in 16 bins",
-    _histograms(_counted),
+    _HISTOGRAMS,
     {"NumPy": Job(lambda _, x, edges, out: np.copyto(out, np.histogram(x, 16, (0, 16))[0]), _counted)},
     timed_without_gpu=[2**k for k in range(10, 21)],
     counted=[2**14],
-    portable=portable(
-        "Histogram in 16 bins",
-        _histograms(_counted_in_words),
-        "The edges and counts are int32 here. Both kernels find a bin in 64 bits, which WebGPU must do in halves.",
-    ),
+    portable=portable("Histogram in 16 bins", _HISTOGRAMS),
 )
 
 
