@@ -24,8 +24,8 @@ from scanedu.exercises.samples import Trial
 from scanedu.exercises.verdicts import Printout, Verdict
 from scanedu.phrases import named
 
-NOT_COMPILED = "With no GPU it was not compiled, so Numba has not checked its types."
-NOT_AT_FULL_SIZE = "It has yet to be checked at full size, which takes a GPU. In the page, press Time on this GPU."
+NOT_COMPILED = "Without CUDA it was not compiled, so Numba has not checked its types."
+NOT_AT_FULL_SIZE = "Only a GPU can check it at full size. In the page, Time on this GPU does that."
 SEE_THE_PROFILE = "This is still the slow kernel. Open its profile, below, to see why."
 PRINTS = (
     "It was not compiled or timed, since on a GPU it would print thousands of lines. Take out the `print` for that."

@@ -94,7 +94,7 @@ def _timed(result: Sweep) -> Shown:
         return notes(result)
     at = min(max(times) for times in result.timings.values())  # the last setting that all reached
     if not result.card:
-        where = f"this CPU ({platform.machine()})"
+        where = f"{'the CPU that built this page' if in_built_page() else 'this CPU'} ({platform.machine()})"
         plot = folded("Plot of the CPU's speed", speed_plot(result, where, "call"))
         return paragraph(f"Timed on {where}:") + timing_table(result, at, "call") + plot
     shown = notes(result)

@@ -120,6 +120,9 @@ class _Turn:
         except MemoryError:
             cause = f"{name} ran out of memory."
         except (AdapterError, Unsupported) as error:
+            if isinstance(error, Unsupported) and self.experiment.grows and name not in self.result.timings:
+                self.result.notes.append(f"{error} So {name} has no time.")
+                return None
             cause = f"{name} was left out. {error}"
         except Exception as error:
             if job.is_peer:  # another library's troubles are its own

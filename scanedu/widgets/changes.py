@@ -41,7 +41,10 @@ def show_change(old: Any, new: Any) -> Source:
     constants, functions = [], []
     for name, part in after.items():
         if isinstance(part, int):
-            constants += [f"-{name} = {before[name]}", f"+{name} = {part}"] if before.get(name, part) != part else []
+            if before.get(name, part) != part:
+                constants.append(f"-{name} = {before[name]}")
+            if before.get(name) != part:
+                constants.append(f"+{name} = {part:#x}" if part > 0xFFFF else f"+{name} = {part}")
         elif part is not before.get(name):
             functions.append(_difference(listing(before[name]) if name in before else [], listing(part)))
     keys = [f"{name}={part}" if isinstance(part, int) else key_of(part) for name, part in after.items()]

@@ -15,9 +15,10 @@ from scanedu.browser.judging import judge
 from scanedu.browser.playing import play
 from scanedu.exercises.definition import find
 from scanedu.exercises.handout.starters import solution
-from scanedu.kernels import blelloch
+from scanedu.kernels import blelloch, pack
 from scanedu.operators import monoid
 from scanedu.sequential.scan import inclusive_loop
+from scanedu.uses.recurrences import compose
 from scanedu.widgets.source import show_source
 
 RIGHT = solution(find("rotate"))
@@ -70,6 +71,15 @@ def test_edit_and_run_is_offered_for_kernels_and_their_parts_alone():
     up_sweep, _ = blelloch.make_sweeps(monoid("add", np.int64))
     assert "def up_sweep(tree):" in program_for(show_source(up_sweep).keys)
     assert program_for(show_source(inclusive_loop).keys) == ""
+    assert program_for(show_source(compose).keys) == ""  # a kernel of another chapter has it, as `op`
+
+
+@pytest.mark.sweep
+def test_edit_and_run_has_every_kernel_of_its_listing(capsys):
+    kernels = pack.unpack_elements, pack.split_elements, pack.expand_elements
+    source = program_for(show_source(*kernels).keys)
+    assert all(f"\n{kernel.py_func.__name__}[" in source for kernel in kernels)
+    assert play(source) and "[3 3 7 7 7 0]" in capsys.readouterr().out
 
 
 USES_NUMBA = """

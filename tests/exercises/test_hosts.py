@@ -5,6 +5,7 @@ from answers import changed, run_cell
 from support import ROOT
 
 from scanedu.exercises.definition import find
+from scanedu.exercises.handout.starters import solution
 
 PADDED = "to_device(np.append(0, x)), cuda.device_array(x.size + 1, x.dtype)"
 CLEAR = """\
@@ -70,6 +71,7 @@ CLEARED = """messages = cuda.device_array((2, tiles), x.dtype)
         ("any_length", ["array(threads, x.dtype)", "array(8, x.dtype)"], "but cells has 8 elements"),
         ("single_pass", ["    def scan(", "    kept = {}\n\n    def scan(", FLAGS, KEPT_FLAGS], "not after others"),
         ("looking_back", ["    def scan(", "    kept = {}\n\n    def scan(", FLAGS, KEPT_FLAGS], "not after others"),
+        ("three_launches", ["totals, cuda.device_array(1, np.int64))", "totals, totals)"], "one array as both"),
         ("never_hanging", ["for _ in range(8):", "while True:"], "is starved"),
     ],
 )
@@ -93,6 +95,7 @@ def test_a_mistake_in_host_code_is_named_first(name, changes, words):
             "looking_back",
             ["    def scan(", KEPT, *RESET],
         ),
+        ("chained_tiles", ["+ result, 1)", "+ result, PREFIX)"]),
         ("one_tile", ["return scan", "return __import__('functools').partial(scan)"]),
         ("single_pass", ["add(flags, cuda.gridDim.x, 1)", "add(flags, -1, 1)"]),
         ("looking_back", ["    def scan(", CLEAR, LAUNCH, CLEARED]),
@@ -125,8 +128,16 @@ def test_each_stage_scores_better_than_the_one_before():
 def test_the_last_stage_takes_the_program_of_13b_and_finds_a_fault_in_its_fallback():
     program = (ROOT / "book" / "programs" / "fast_scan.py").read_text(encoding="utf-8").partition("def main")[0]
     source = f"{program}def make_full_speed(op, identity, threads):\n    return scan"
-    assert run_cell(find("full_speed"), source)
+    verdict = run_cell(find("full_speed"), source)
+    assert verdict and "starved" not in repr(verdict)
     assert not run_cell(find("full_speed"), source.replace("before = int32(before + late_total)", "pass"))
+
+
+@pytest.mark.sweep
+def test_the_last_stage_says_that_a_wait_with_no_limit_may_hang():
+    source = solution(find("looking_back")).replace("make_looking_back", "make_full_speed")
+    verdict = run_cell(find("full_speed"), source)
+    assert verdict and "waits for ever for a block that is starved" in repr(verdict)
 
 
 def test_the_last_stage_gives_the_profiles_finding_and_refuses_the_hosts_work():

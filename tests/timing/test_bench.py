@@ -153,7 +153,7 @@ def test_a_file_from_webgpu_is_shown_under_the_rivals_that_a_page_has(tmp_path, 
     timings = dict.fromkeys(("5. vectors", "tuned", "device copy"), TIMINGS["tuned"])
     (tmp_path / "a.json").write_text(made_up_file("A laptop, through WebGPU", timings), encoding="utf-8")
     ((found, _),) = saved_sweeps(scans.sums({"tuned": tuned.scan}))
-    assert list(found.timings) == ["the portable single pass of 13b", "device copy"]
+    assert list(found.timings) == ["tuned, in the portable form of 13b", "device copy"]
 
 
 def test_the_books_own_files_are_sound(tmp_path, monkeypatch):

@@ -59,6 +59,15 @@ def test_a_setting_that_fails_costs_only_its_own_point(native):
     assert timed(result) == [("mine", 64)] and "At 512, mine was left out" in repr(result)
 
 
+def test_a_kernel_that_webgpu_refuses_is_not_blamed_on_the_length(native):
+    @cuda.jit
+    def fenced(x, out):
+        cuda.threadfence()
+
+    said = repr(compare({"mine": lambda x, out: fenced[1, 1](x, out)}, numbers, np.copy, seconds=0.1))
+    assert "WebGPU has none" in said and "So mine has no time." in said and "At 4,096" not in said
+
+
 def test_a_wrong_rival_gets_no_time_and_spoils_no_other(native):
     spoil, calls = kernel_of("x[0] = 7"), []
 

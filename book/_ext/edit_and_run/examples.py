@@ -128,23 +128,38 @@ def recorded() -> list[list[tuple[Call, set[CodeType]]]]:
 
 
 def program_for(shown: Collection[str]) -> str:
-    """One that runs as many of those functions as any does, or "" if they are no kernels. They are named by key_of."""
+    """One that runs those functions, or "" if they are no kernels. They are named by key_of."""
 
-    def reached(codes: set[CodeType]) -> set[str]:
-        return {key_of(code) for code in codes} & set(shown)
+    def shown_in(number: int) -> set[CodeType]:
+        return {code for _, codes in recorded()[number] for code in codes if key_of(code) in shown}
 
     def coverage(number: int) -> tuple[int, bool]:
         """Two steps may differ only in their items."""
         step = STEPS.get(EXAMPLES[number])
-        keys = {key for _, codes in recorded()[number] for key in reached(codes)}
-        return len(keys), bool(step and f"ITEMS={step.items}" in shown)
+        return len(set(map(key_of, shown_in(number)))), bool(step and f"ITEMS={step.items}" in shown)
 
-    number = max(range(len(EXAMPLES)), key=coverage)
-    best = recorded()[number]
-    wanted = [k for k, (_, codes) in enumerate(best) if reached(codes)]
-    if not wanted:
+    best, *others = sorted(range(len(EXAMPLES)), key=coverage, reverse=True)
+    if not shown_in(best):
         return ""
-    if step := STEPS.get(EXAMPLES[number]):
+    if step := STEPS.get(EXAMPLES[best]):
         return timed_program(step.kernel(ADD_32), make_finish(ADD_32) if step.movers is moving.by_vectors else None)
+    runs = [_launches_for(best, shown)]
+    for number in others:
+        missing = set(shown) - {_kernel_key(call) for run in runs for call in run}
+        if any(_kernel_key(call) in missing for call, _ in recorded()[number]):
+            runs.append(_launches_for(number, missing))
+    source = program(*runs)
+    is_recognisable = any(f"def {code.co_name}(" in source for code in shown_in(best))  # an operator is renamed
+    return source if is_recognisable else ""
+
+
+def _kernel_key(call: Call) -> str:
+    return key_of(call.kernel.py_func.__code__)
+
+
+def _launches_for(number: int, shown: Collection[str]) -> list[Call]:
+    """Those of an example, from the first that reaches one of the functions to the last."""
+    launches = recorded()[number]
+    wanted = [k for k, (_, codes) in enumerate(launches) if any(key_of(code) in shown for code in codes)]
     first = 0 if EXAMPLES[number] in INSEPARABLE else wanted[0]
-    return program([call for call, _ in best[first : wanted[-1] + 1]])
+    return [call for call, _ in launches[first : wanted[-1] + 1]]

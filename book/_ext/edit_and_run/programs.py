@@ -97,14 +97,18 @@ def calls_of(example: Callable[[], object]) -> list[Call]:
     return calls
 
 
-def program(calls: Sequence[Call]) -> str:
+def program(*runs: Sequence[Call]) -> str:
+    """The results are printed after each run of launches."""
     flattened = Flattened()
-    names = [flattened.define(call.kernel.py_func, call.kernel.py_func.__name__, "@cuda.jit") for call in calls]
+    kernels = [call.kernel.py_func for run in runs for call in run]
+    names = {kernel: flattened.define(kernel, kernel.__name__, "@cuda.jit") for kernel in kernels}
     host = _Host(flattened)
-    for name, call in zip(names, calls, strict=True):
-        host.launch(name, call)
-    host.print_results(calls[-1])
-    return f"{flattened}\n\n\n" + "\n".join(host.lines) + "\n"
+    for run in runs:
+        for call in run:
+            host.launch(names[call.kernel.py_func], call)
+        host.print_results(run[-1])
+        host.lines.append("")
+    return f"{flattened}\n\n\n" + "\n".join(host.lines)
 
 
 def timed_program(kernel: Any, finish: Any = None) -> str:

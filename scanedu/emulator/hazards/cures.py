@@ -61,8 +61,10 @@ class Diagnosis:
             return Hazard("race", f"{message} {self.cure}", (earlier.call, later.call), (earlier, later), self.cure)
         first = f"{earlier.who} {_VERBS[earlier.kind]} it at {earlier.site}"
         second = f"{later.who} {_VERBS[later.kind]} it at {later.site if len(self.lines) > 1 else 'the same line'}"
-        message = f"Race on {later.cell}: {first}, and {second}, with nothing to keep them in order. {self.cure}"
-        return hazard("race", message, earlier, later, cure=self.cure)
+        message = f"Race on {later.cell}: {first}, and {second}, with nothing to keep them in order."
+        if earlier.array != later.array and earlier.memory.space == "global":
+            message += f" This launch is given one array as both {earlier.array} and {later.array}. Is that meant?"
+        return hazard("race", f"{message} {self.cure}", earlier, later, cure=self.cure)
 
 
 def diagnose(race: Race, events: list[Event]) -> Diagnosis:

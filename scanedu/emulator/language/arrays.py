@@ -246,6 +246,8 @@ class Array:
         if isinstance(source, Array) and source.shape and source.shape != self.shape:
             thread = current()
             message = f"Out of bounds: {thread} copies shape {source.shape} to {self.shape} at {thread.site()}."
+            if source.ndim == self.ndim == 1:
+                message += " A slice or a vector is cut short at the end of its array, so copy the last few singly."
             raise Fault("bounds", message, thread.here())
         if self.of_records:
             for name in self.data.dtype.names or ():

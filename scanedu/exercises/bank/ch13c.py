@@ -286,7 +286,8 @@ def make_looking_back(op: Any, identity: Any, threads: int) -> Callable:
 def make_never_hanging(op: Any, identity: Any, threads: int) -> Callable:
     """Never hang.
 
-    Make the look-back end even when a block is starved, as in 8c.
+    Make the look-back end even when a block is starved, as in 8c. A browser can time it if you also take that
+    chapter's messages, which need no fence.
     """
 
     @cuda.jit(device=True)
@@ -362,7 +363,7 @@ def make_never_hanging(op: Any, identity: Any, threads: int) -> Callable:
     values=range(-(2**31), 2**31),
     uses=[copy_vector, load_word],
     hints=[
-        "Start from your second stage, which runs on any GPU, and give each thread many items.",
+        "Your second stage runs on any GPU. Begin by giving each thread many items.",
         "For a single pass through WebGPU, replace the fences with the messages of 8c.",
         "Then change what the profile finds, one thing at a time, as 13b does.",
     ],
@@ -370,9 +371,10 @@ def make_never_hanging(op: Any, identity: Any, threads: int) -> Callable:
 def make_full_speed(op: Any, identity: Any, threads: int) -> Callable:
     """Full speed.
 
-    Now get as near to a copy as you can, by any method, with shuffles if you like. `x` is `int32`, and `op` is a sum
-    that wraps. You may import `copy_vector` and `load_word` from `scanedu.kernels.intrinsics`. Above half a copy's
-    speed is good, and 90% is the aim. The solution below moves 3n words, so it can't pass two thirds: beat it.
+    Now get as near to a copy as you can, by any method, with shuffles if you like. A browser has no fence, so start
+    from a stage that needs none. `x` is `int32`, and `op` is a sum that wraps. You may import `copy_vector` and
+    `load_word` from `scanedu.kernels.intrinsics`. Above half a copy's speed is good, and 90% is the aim. The solution
+    below moves 3n words, so it can't pass two thirds: beat it.
     """
     rows = 8
     strip_size = 32 * rows

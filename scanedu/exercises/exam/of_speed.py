@@ -19,7 +19,14 @@ LONG = 2**22  # elements, from whose launches the tile's size is read
 LARGEST_TILE = 2**13  # that is emulated whole
 MANY_TILES = 35  # more than a warp looks back over at once
 MOST_ELEMENTS = 70_000  # for which more tiles than those are tried, so that their totals outgrow a block
-NOTHING_FOUND = "The profile finds nothing large to save. Counts can't see latency, so try larger tiles, and vectors."
+NOTHING_FOUND = (
+    "The profile finds nothing large to save. Counts can't see latency, so try larger tiles, and the vectors of 13b's "
+    "step 5."
+)
+MAY_HANG = (
+    "It waits for ever for a block that is starved. CUDA starves none, but Apple's GPUs may, and the timing then "
+    "stops. The fifth stage has the cure."
+)
 ANY_SUM = "Sums may use all 32 bits, and wrap."
 
 
@@ -32,6 +39,8 @@ def _all_at_once(blocks: int) -> Schedule:
 
 
 class SpeedExamination(Examination):
+    may_hang = False
+
     def hold(self) -> None:
         self.require_all([Trial(1, dtype=np.int32), self.task.usual_trial])
         tile, _ = self._tile_for(REAL_THREADS)
@@ -51,12 +60,13 @@ class SpeedExamination(Examination):
     def advice(self) -> list[str]:
         words = self.usual.run.cost.words / self.usual.trial.n
         findings = [f"To try next: {finding}" for finding in self.usual.run.profile.findings[:1]]
+        warnings = [MAY_HANG] if self.may_hang else []
         if words < 2.5:
-            return findings or [NOTHING_FOUND]
-        return [
-            f"It moves {words:.1f} words an element, so it can't pass {2 / words:.0%} of a copy's speed.",
-            *findings,
-        ]
+            return [*warnings, *(findings or [NOTHING_FOUND])]
+        limit = (
+            f"For four tiles it moves {words:.1f} words an element, so it can't pass {2 / words:.0%} of a copy's speed."
+        )
+        return [*warnings, limit, *findings]
 
     def _tile_for(self, threads: int) -> tuple[int, int]:
         """Its elements, and its block's threads."""
@@ -77,6 +87,7 @@ class SpeedExamination(Examination):
         )
         if done.failed and {hazard.kind for hazard in done.run.hazards} != {"deadlock"}:
             raise Failed(done)
+        self.may_hang = done.failed and not any(launch.counts_its_looks for launch in done.run.launches)
         self.kernel_for = kernels_of(self.task, self.answer)  # a run that hangs may spoil what an answer keeps
 
     def _try_many_tiles(self) -> None:

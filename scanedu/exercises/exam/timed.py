@@ -14,6 +14,7 @@ from scanedu.exercises.kinds.base import Exercise
 from scanedu.exercises.kinds.stage import REAL_THREADS, SpeedStage, Stage
 from scanedu.exercises.samples import Trial
 from scanedu.kernels.ladder import LADDER
+from scanedu.phrases import counted
 from scanedu.timing.comparing import SIZES, for_a_reader, timed
 from scanedu.timing.comparison import Comparison
 from scanedu.timing.copies import COPY
@@ -25,6 +26,7 @@ YOURS = "yours"
 SECONDS = 8
 LONGEST_SAMPLE = 2**20  # an exercise's example is slow to make a longer one
 MOST_IN_SOFTWARE = 2**14  # whose times mean nothing
+IN_SOFTWARE = "This is no real GPU, so it gets only short inputs, and no best is kept."
 SHORT = 3  # of a power of two, so that the last tile is not full
 
 _best: dict[tuple, float] = {}
@@ -49,7 +51,9 @@ def time_answer(task: Exercise, answer: Any, rig: Rig) -> Comparison:
         for name, times in together.timings.items():
             result.timings.setdefault(name, {}).update(times)
         result.notes += together.notes
-    if not is_stage:
+    if not is_real(rig.card) and task.any_length and YOURS in result.timings:
+        result.notes.append(IN_SOFTWARE)
+    if not is_stage and YOURS in result.timings:
         result.notes.append(_caveat(task))
     return Comparison(result, lists_all=False)
 
@@ -102,4 +106,5 @@ def _step(scan: Callable, device: Memory, x: Array, out: Array, n: int) -> None:
 def _caveat(task: Exercise) -> str:
     if not task.any_length:
         return "This exercise takes so few elements that its time is only the latency of a launch."
-    return f"This exercise has 64-bit numbers, and blocks of {task.threads} threads, which can't keep a GPU busy."
+    threads = counted(task.threads, "thread")
+    return f"This exercise has 64-bit numbers, and blocks of {threads}, which can't keep a GPU busy."

@@ -24,6 +24,8 @@ def imports(tasks: Iterable[Exercise]) -> str:
     for function in (helper.py_func for task in tasks for helper in task.uses):
         if function.__module__.startswith("scanedu."):
             helpers.setdefault(function.__module__, set()).add(function.__name__)
+    if "scanedu.kernels.messages" in helpers:
+        helpers["scanedu.kernels.messages"] |= {"NOTHING", "TOTAL", "PREFIX"}
     ours = [f"from {module} import {', '.join(sorted(names))}" for module, names in sorted(helpers.items())]
     return "\n".join(["import numpy as np", "from numba import cuda", "", *ours])
 

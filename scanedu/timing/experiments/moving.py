@@ -56,6 +56,7 @@ COLLISIONS = Experiment(
     portable=portable("Merge scatter", _MERGES),
 )
 
+
 def _counted(n: int) -> Case:
     inputs = Recipe("random", n, 16), Recipe("in order", 17)
     return Case.of(lambda x, _: np.bincount(x, minlength=16).astype(np.int32), *inputs)

@@ -37,7 +37,7 @@ BLOCK_SIZES = {f"{threads} threads": VECTORS._replace(threads=threads, items=12)
 # WebGPU can't run these, so it runs the nearest that it can.
 STAND_INS: dict[Callable, tuple[str, Callable]] = {
     lookback.scan: ("look-back, by the Fallback of 8c", fallback.scan),
-    tuned.scan: ("the portable single pass of 13b", VECTORS.scan),
+    tuned.scan: ("tuned, in the portable form of 13b", VECTORS.scan),
 }
 
 # All that the chapters time, under the names that the benchmark saves them by.

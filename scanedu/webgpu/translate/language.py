@@ -59,11 +59,11 @@ def _count(test: Any) -> Number:
 
 def _fence() -> None:
     cure = "Chapter 8c shows a single-pass scan that needs none: it puts the flag and the value in one atomic word."
-    raise Unsupported("it needs a fence across the whole GPU, and WGSL has none", cure)
+    raise Unsupported("it needs a fence across the whole GPU, and WebGPU has none", cure)
 
 
 def _fence_in_block() -> None:
-    raise Unsupported("WGSL has no fence without a barrier", "Use cuda.syncthreads().")
+    raise Unsupported("WebGPU has no fence without a barrier", "Use cuda.syncthreads().")
 
 
 def new_array(space: str, place: Hashable, shape: Any, dtype: Any, alignment: Any = None) -> Array:

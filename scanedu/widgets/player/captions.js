@@ -26,7 +26,7 @@ function markDifferences([reference, ...others]) {
 // A step of null is the picture at rest.
 function caption({ panel, shown }, step) {
   const last = panel.frames.length - 1;
-  const wrong = shown.differing?.size ? [" ", html("strong", {}, `${shown.differing.size} of ${panel.results.length} results wrong (≠).`)] : [];
+  const wrong = shown.differing?.size ? [" ", html("strong", {}, `${shown.differing.size} of ${panel.results.length} results wrong (✗).`)] : [];
   if (step === null) return [...withCode(panel.summary), ...wrong];
   if (step > last) return [html("b", {}, panel.stopped ? "Stopped." : "Finished."), ...wrong];
 
@@ -51,5 +51,5 @@ const resultsLine = ({ panel, shown }) => `≈ marks a rounded cell. The results
 function roundingNote(typed, panels) {
   const isNoisy = (label) => /\.\d*(0{6}|9{6})\d/.test(label);
   if (!typed || !panels.some(({ shown }) => shown.labels.some(isNoisy))) return "";
-  return "The stray last digits are rounding: a float holds most decimals only nearly. Chapter 1 says more.";
+  return "The stray last digits are rounding: a float holds most decimals only nearly.";
 }

@@ -108,7 +108,7 @@ VIEWS.network = (panel, { point, isNarrow }) => {
       const differs = shown.differing.has(part.number);
       const marked = shown.marked.has(part.number) && !part.element.matches(".echo");
       part.element.classList.toggle("differs", differs || marked);
-      part.write?.(shown.labels[part.number], differs ? "≠" : marked ? "!" : "");
+      part.write?.(shown.labels[part.number], differs ? "✗" : marked ? "!" : "");
     }
   }
 
