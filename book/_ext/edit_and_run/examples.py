@@ -110,7 +110,7 @@ EXAMPLES: list[Callable[[], object]] = [
     lambda: scanedu.box_sum(scanedu.integral_image(IMAGE), 1, 1, 2, 3),
     lambda: Emulator().launch(boxes.direct_means, 1, 12, IMAGE, np.array([1]), _fresh(12, float)),
     partial(scanedu.box_mean, IMAGE, 1),
-    lambda: sort(Emulator(), X, _fresh(8), algorithm="split", bits=3),
+    lambda: sort(Emulator(), X, _fresh(8), algorithm="split", bits=1),
     lambda: radix_digits.one_pass(Emulator(), X.astype(np.uint8), X, 0, _fresh(8, np.uint8), _fresh(8)),
     *STEPS,
     lambda: packing.pack(Emulator(), X.astype(np.int32), KEEP.astype(np.int32), _fresh(4, np.int32)),
@@ -148,9 +148,7 @@ def program_for(shown: Collection[str]) -> str:
         missing = set(shown) - {_kernel_key(call) for run in runs for call in run}
         if any(_kernel_key(call) in missing for call, _ in recorded()[number]):
             runs.append(_launches_for(number, missing))
-    source = program(*runs)
-    is_recognisable = any(f"def {code.co_name}(" in source for code in shown_in(best))  # an operator is renamed
-    return source if is_recognisable else ""
+    return program(*runs)
 
 
 def _kernel_key(call: Call) -> str:

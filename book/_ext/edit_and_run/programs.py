@@ -78,10 +78,10 @@ class Call:
     has_hazards: bool
 
     def reaches(self) -> set[CodeType]:
-        """The kernel's code, and that of its device functions."""
+        """The kernel's code, and that of its device functions. An operator is no part of it, since any other would do."""
         flattened = Flattened()
         flattened.define(self.kernel.py_func, "kernel", "")
-        return {function.__code__ for function in flattened.functions}
+        return {function.__code__ for function, name in flattened.functions.items() if name != "op"}
 
 
 def calls_of(example: Callable[[], object]) -> list[Call]:
