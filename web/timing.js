@@ -3,6 +3,7 @@
 import { html } from "./built/dom.js";
 import { whyNoGpu } from "./gpu.js";
 import { ask } from "./python.js";
+import { drawShown } from "./shown.js";
 import { drawTimes } from "./verdict.js";
 import { bestOf, keepIfBest } from "./work.js";
 
@@ -27,12 +28,12 @@ export function offerTiming(name, source, bringBack, onFailure) {
 
   async function show({ sentences, scene, row, body }) {
     if (body) return onFailure({ status: "failed", body, lines: [], source });
+    const paragraphs = sentences.map(drawShown);
     if (row) {
       const found = { share: row["of the copy"], elements: row.elements, device: row.device, source };
       keepIfBest(name, found);
-      sentences.unshift(`This answer has ${inWords(found)}.`);
+      paragraphs.unshift(html("p", {}, `This answer has ${inWords(found)}.`));
     }
-    const paragraphs = sentences.map((sentence) => html("p", {}, sentence));
     result.replaceChildren(...paragraphs, drawBest(name, source, bringBack), scene ? await drawTimes(scene) : "");
   }
 

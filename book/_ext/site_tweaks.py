@@ -2,10 +2,11 @@
 
 import os
 import sys
-from functools import partial
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from docutils import nodes
+from jupyter_cache.executors.utils import single_nb_execution
 from myst_nb.core.execute import direct
 from scanedu.display.pages import BUILDING
 from traitlets.config import Config
@@ -46,15 +47,20 @@ def run_side_by_side(app: Any) -> None:
                 extension.parallel_read_safe = True
 
 
-def encrypt_kernels() -> None:
-    """Or each notebook warns that its kernel is not. MyST-NB has no setting that reaches Jupyter's."""
-    settings = Config({"KernelManager": {"transport_encryption": "auto"}})
-    direct.single_nb_execution = partial(direct.single_nb_execution, config=settings)
+def execute_privately(*args: Any, **options: Any) -> Any:
+    """Kernels that start side by side may pick the same port, so there each gets socket files of its own.
+
+    Elsewhere it is encrypted, or each notebook would warn. MyST-NB has no setting that reaches Jupyter's.
+    """
+    with TemporaryDirectory() as folder:
+        in_files = {"transport": "ipc", "ip": f"{folder}/kernel"}
+        manager = in_files if sys.platform == "linux" else {"transport_encryption": "auto"}
+        return single_nb_execution(*args, config=Config({"KernelManager": manager}), **options)
 
 
 def setup(app: Any) -> dict[str, bool]:
     os.environ[BUILDING] = "1"
-    encrypt_kernels()
+    direct.single_nb_execution = execute_privately
     app.connect("builder-inited", run_side_by_side)
     app.connect("doctree-resolved", number_lines)
     app.connect("html-page-context", name_folds_by_their_text)

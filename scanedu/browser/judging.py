@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from scanedu.browser.integers import BUILTINS
+from scanedu.display.shown import node, with_code
 from scanedu.emulator.launching import emulated
 from scanedu.exercises import check
 from scanedu.exercises.definition import find
@@ -49,6 +50,10 @@ def judge(name: str, source: str) -> Verdict:
     return verdict
 
 
+def _said(sentences: list[str]) -> dict[str, Any]:
+    return {"sentences": [node("p", *with_code(sentence)).data for sentence in sentences]}
+
+
 def time_on(adapter: Adapter, name: str, source: str) -> dict[str, Any]:
     """For web/timing.js: a scene, some sentences, and the row that the reader's best is kept from.
 
@@ -64,10 +69,10 @@ def time_on(adapter: Adapter, name: str, source: str) -> dict[str, Any]:
     try:
         times = timed.time_answer(task, names[task.function.__name__], WebGpuRig(WebGpu(adapter, remarks.append)))
     except Exception as error:  # whatever the reader's code raises at such sizes
-        return {"sentences": [f"It could not be timed. {named(error)}"]}
+        return _said([f"It could not be timed. {named(error)}"])
     if not timed.share_of_the_copy(times):
         refusal = Verdict("failed", ["It passes on the emulator, but not at full size.", *times.sweep.notes])
         is_refused = isinstance(task, SpeedStage) and times.sweep.wrong
-        return {"body": refusal.body().data} if is_refused else {"sentences": times.sweep.notes}
+        return {"body": refusal.body().data} if is_refused else _said(times.sweep.notes)
     is_kept = isinstance(task, SpeedStage) and not adapter.facts.is_software
-    return {"sentences": remarks, "scene": times.scene(), "row": timed.share_of_the_copy(times) if is_kept else None}
+    return _said(remarks) | {"scene": times.scene(), "row": timed.share_of_the_copy(times) if is_kept else None}

@@ -49,6 +49,12 @@ def test_a_slip_of_the_pen(old, new, line, words):
     assert list(verdict.lines) == ([line] if line else [])
 
 
+@pytest.mark.filterwarnings("error")
+def test_a_program_that_times_itself_gets_a_note_and_no_warning():
+    verdict = play((ROOT / "book" / "programs" / "first_kernel.py").read_text(encoding="utf-8"))
+    assert verdict and "press Run on this GPU" in verdict.sentences[-1]
+
+
 def test_a_program_that_ends_badly_says_so():
     assert "ended itself with: 3" in play("import sys\nsys.exit(3)").sentences[0]
     assert play("import sys\nsys.exit(0)") and sys.argv != ["program.py"]

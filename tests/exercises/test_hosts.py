@@ -69,9 +69,17 @@ CLEARED = """messages = cuda.device_array((2, tiles), x.dtype)
         ("keep_positive", ["[: counts[x.size - 1]]", ""], "must have the shape"),
         ("single_pass", ["cuda.atomic.add(flags, cuda.gridDim.x, 1)", "cuda.blockIdx.x"], "by ticket"),
         ("any_length", ["array(threads, x.dtype)", "array(8, x.dtype)"], "but cells has 8 elements"),
-        ("single_pass", ["    def scan(", "    kept = {}\n\n    def scan(", FLAGS, KEPT_FLAGS], "not after others"),
-        ("looking_back", ["    def scan(", "    kept = {}\n\n    def scan(", FLAGS, KEPT_FLAGS], "not after others"),
-        ("three_launches", ["totals, cuda.device_array(1, np.int64))", "totals, totals)"], "one array as both"),
+        (
+            "single_pass",
+            ["    def scan(", "    kept = {}\n\n    def scan(", FLAGS, KEPT_FLAGS],
+            "if this is its first call",
+        ),
+        (
+            "looking_back",
+            ["    def scan(", "    kept = {}\n\n    def scan(", FLAGS, KEPT_FLAGS],
+            "if this is its first call",
+        ),
+        ("three_launches", ["totals, cuda.device_array(1, np.int64))", "totals, totals)"], "array of its own"),
         ("never_hanging", ["for _ in range(8):", "while True:"], "is starved"),
     ],
 )
@@ -137,7 +145,19 @@ def test_the_last_stage_takes_the_program_of_13b_and_finds_a_fault_in_its_fallba
 def test_the_last_stage_says_that_a_wait_with_no_limit_may_hang():
     source = solution(find("looking_back")).replace("make_looking_back", "make_full_speed")
     verdict = run_cell(find("full_speed"), source)
-    assert verdict and "waits for ever for a block that is starved" in repr(verdict)
+    assert verdict and "for a block that is starved" in repr(verdict)
+
+
+@pytest.mark.sweep
+def test_the_last_stage_does_not_take_a_long_wait_for_an_endless_one():
+    source = solution(find("never_hanging")).replace("make_never_hanging", "make_full_speed")
+    verdict = run_cell(find("full_speed"), source.replace("range(8)", "range(2000)"))
+    assert verdict and "starved" not in repr(verdict)
+
+
+def test_the_last_stage_names_a_fault_that_only_a_long_input_meets():
+    verdict = changed("full_speed", "strip, total = cuda.grid(1)", "strip, total = cuda.grid(2)")
+    assert "Numba would not compile" in verdict.sentences[0] and verdict.lines
 
 
 def test_the_last_stage_gives_the_profiles_finding_and_refuses_the_hosts_work():

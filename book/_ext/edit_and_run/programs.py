@@ -78,7 +78,7 @@ class Call:
     has_hazards: bool
 
     def reaches(self) -> set[CodeType]:
-        """The kernel's code, and that of its device functions. An operator is no part of it, since any other would do."""
+        """The kernel's code, and that of its device functions. An operator is no part of it, as any would do."""
         flattened = Flattened()
         flattened.define(self.kernel.py_func, "kernel", "")
         return {function.__code__ for function, name in flattened.functions.items() if name != "op"}

@@ -20,6 +20,7 @@ RETURNED = (
     "value will do, read it with cuda.atomic.add(array, i, 0)."
 )
 OWN_CELL = "Give each thread a cell of its own, or let only one of them write."
+OWN_ARRAY = "The kernel writes to both, so give each an array of its own."
 BETWEEN = "Put cuda.syncthreads() between the two, where every thread reaches it."
 PASSES = (
     "They are in different passes of a loop. Put cuda.syncthreads() between the passes, where every thread reaches it."
@@ -62,8 +63,8 @@ class Diagnosis:
         first = f"{earlier.who} {_VERBS[earlier.kind]} it at {earlier.site}"
         second = f"{later.who} {_VERBS[later.kind]} it at {later.site if len(self.lines) > 1 else 'the same line'}"
         message = f"Race on {later.cell}: {first}, and {second}, with nothing to keep them in order."
-        if earlier.array != later.array and earlier.memory.space == "global":
-            message += f" This launch is given one array as both {earlier.array} and {later.array}. Is that meant?"
+        if _has_two_names(earlier, later):
+            message += f" This launch is given one array as both {earlier.array} and {later.array}."
         return hazard("race", f"{message} {self.cure}", earlier, later, cure=self.cure)
 
 
@@ -122,12 +123,18 @@ def _holds(block: list[ast.stmt], line: int) -> bool:
     return any(statement.lineno <= line <= (statement.end_lineno or 0) for statement in block)
 
 
+def _has_two_names(earlier: Access, later: Access) -> bool:
+    return earlier.array != later.array and earlier.memory.space == "global"
+
+
 def _cure(earlier: Access, later: Access, events: list[Event]) -> str:
     kinds, across = {earlier.kind, later.kind}, earlier.block != later.block
     if kinds & {"atomic", "poll"}:
         return _beside_an_atomic(earlier, later, events)
     if later.site.code.co_name.startswith("xoroshiro"):
         return OWN_STATE
+    if kinds == {"store"} and _has_two_names(earlier, later):
+        return OWN_ARRAY
     first, second = (_Life(access, events) for access in (earlier, later))
     if first.locks() & second.locks():
         return LOCK

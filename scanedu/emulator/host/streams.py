@@ -12,7 +12,13 @@ from scanedu.emulator.events import WARP
 from scanedu.emulator.host import arguments, device_arrays
 from scanedu.emulator.host.device_arrays import ManagedArray
 from scanedu.emulator.host.elsewhere import Moment, elsewhere
+from scanedu.emulator.host.tally import Tally, watchers
 from scanedu.emulator.language import declaring
+
+NO_TIME = (
+    "The emulator has no GPU time to give, so the time between two events is NaN. "
+    "For a real one, press Run on this GPU in the playground, or use python -m scanedu run."
+)
 
 
 def nothing(*_: Any, **__: Any) -> None:
@@ -55,11 +61,10 @@ class Event:
             if not (self.moment and evtend.moment):
                 raise ValueError("Call record() on both events before asking for the time between them.")
             return other.between(self.moment, evtend.moment)
-        message = (
-            "The emulator has no GPU time to give, so the time between two events is NaN. "
-            "For a real one, press Run on this GPU in the playground, or use python -m scanedu run."
-        )
-        warnings.warn(message, RuntimeWarning, stacklevel=2)
+        if watchers and isinstance(watchers[0], Tally):  # a whole program is told with its hazards
+            watchers[0].note(NO_TIME)
+        else:
+            warnings.warn(NO_TIME, RuntimeWarning, stacklevel=2)
         return math.nan
 
 

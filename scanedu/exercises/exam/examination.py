@@ -27,8 +27,8 @@ MOST_EVENTS = 50_000  # after a run with more, the next longer one would take se
 PATIENCES = 1_000, 12_000  # looks. The second is only for a wait that counts them
 MOST_HALVED = 300  # elements. A longer input that fails is not searched for a shorter one
 STALE = (
-    "It finds its scratch space as an earlier call left it. Clear the flags and the ticket counter in every call, and "
-    "see that each array is long enough for this one."
+    "Something that it keeps from call to call is out of date. Clear the flags and the ticket counter in every call, "
+    "and work each size out afresh."
 )
 ALONE = {
     methods.ONE_THREAD: "One thread does all the work, as a plain loop would. Share it out among the threads.",
@@ -107,7 +107,9 @@ class Examination:
             return
         afresh = kernels_of(self.task, self.answer)
         if not attempt(self.task, afresh, failure.trial, follows_threads=failure.run.follows_threads).failed:
-            raise Refused(f"For n = {failure.trial.n:,} it is right in a first call, but not after others.", STALE)
+            raise Refused(
+                f"For n = {failure.trial.n:,} it is right if this is its first call, and wrong if it is not.", STALE
+            )
 
     def _smallest_like(self, failure: Attempt) -> Attempt:
         trial, lengths = failure.trial, self.task.lengths

@@ -1,5 +1,7 @@
 """The examination of the capstone's last stage. Its tiles are large, so it gets few trials, fitted to their size."""
 
+import io
+from contextlib import redirect_stdout
 from typing import Any
 
 import numpy as np
@@ -8,7 +10,7 @@ from numba import cuda
 from scanedu.emulator.launching import recorded_in
 from scanedu.emulator.traces import Schedule, Trace
 from scanedu.exercises.exam import trials
-from scanedu.exercises.exam.attempts import Attempt, attempt
+from scanedu.exercises.exam.attempts import Attempt, Raised, attempt
 from scanedu.exercises.exam.examination import PATIENCES, Examination, Failed, Refused, kernels_of
 from scanedu.exercises.kinds.stage import REAL_THREADS
 from scanedu.exercises.samples import SPREAD, Trial
@@ -24,8 +26,8 @@ NOTHING_FOUND = (
     "step 5."
 )
 MAY_HANG = (
-    "It waits for ever for a block that is starved. CUDA starves none, but Apple's GPUs may, and the timing then "
-    "stops. The fifth stage has the cure."
+    "It waits for ever, or for thousands of looks, for a block that is starved. CUDA starves none, but Apple's GPUs "
+    "may, and then the timing can fail. The fifth stage has the cure."
 )
 ANY_SUM = "Sums may use all 32 bits, and wrap."
 
@@ -52,9 +54,9 @@ class SpeedExamination(Examination):
         self.profile = self.usual.run.profile
         if any(each.direction != "up" and np.size(each.array) >= tile for each in self.usual.run.transfers or ()):
             raise Refused("It brings the elements to the host. Leave them on the device, and let kernels do the work.")
-        self._try_untraced(_trial(4 * tile, draw=1, schedule=_all_at_once(4)))
         if self.looks:
             self._hold_a_tile_up(tile)
+        self._try_untraced(_trial(4 * tile, draw=1, schedule=_all_at_once(4)))
         self._try_many_tiles()
 
     def advice(self) -> list[str]:
@@ -70,9 +72,13 @@ class SpeedExamination(Examination):
 
     def _tile_for(self, threads: int) -> tuple[int, int]:
         """Its elements, and its block's threads."""
-        with recorded_in(Trace(Schedule(), runs_kernels=False)) as run:
-            host = kernels_of(self.task, self.answer)(_trial(LONG, threads=threads))
-            host(cuda.device_array(LONG, np.int32), cuda.device_array(LONG, np.int32))
+        trial = _trial(LONG, threads=threads)
+        with redirect_stdout(io.StringIO()), recorded_in(Trace(Schedule(), runs_kernels=False)) as run:
+            try:
+                host = kernels_of(self.task, self.answer)(trial)
+                host(cuda.device_array(LONG, np.int32), cuda.device_array(LONG, np.int32))
+            except Exception as error:  # whatever the reader's code raises
+                raise Raised(error, trial, None, self.answer.__code__.co_filename) from None
         sizes = [(pieces(LONG, each.blocks * each.threads) * each.threads, each.threads) for each in run.launches]
         return min([*sizes, (LARGEST_TILE, threads)])
 
@@ -80,15 +86,13 @@ class SpeedExamination(Examination):
         return ""
 
     def _hold_a_tile_up(self, tile: int) -> None:
-        """The others may wait for it, or total it themselves."""
-        schedule = Schedule(order="forward", starved=1, first_turns=2, patience=PATIENCES[0])
-        done = self.run(
-            _trial(3 * tile - 2, schedule=schedule, circumstance="block 1 held up", advice=trials.IMPATIENT)
-        )
+        """The others may wait for it, or total it themselves. A run that hangs may spoil what an answer keeps."""
+        schedule = Schedule(order="forward", starved=1, first_turns=2, patience=PATIENCES[-1])
+        trial = _trial(3 * tile - 2, schedule=schedule, circumstance="block 1 held up", advice=trials.IMPATIENT)
+        done = attempt(self.task, kernels_of(self.task, self.answer), trial)
         if done.failed and {hazard.kind for hazard in done.run.hazards} != {"deadlock"}:
             raise Failed(done)
-        self.may_hang = done.failed and not any(launch.counts_its_looks for launch in done.run.launches)
-        self.kernel_for = kernels_of(self.task, self.answer)  # a run that hangs may spoil what an answer keeps
+        self.may_hang = done.failed
 
     def _try_many_tiles(self) -> None:
         tile, threads = self._tile_for(WARP)

@@ -13,7 +13,7 @@ FIXED_SIZE = (
 )
 SHORT_WALK = "The nearest prefix can be any distance back. Walk on until you meet one."
 NO_ROOM = "A block must not count on any other running, unless that one has taken an earlier ticket."
-IMPATIENT = "A message can take any time to come. Never go on as if it had."
+IMPATIENT = "A message can take any time to come. Never go on as if it had: wait, or total that very tile yourself."
 
 
 def usual(task: Exercise) -> Iterator[Trial]:
