@@ -23,7 +23,7 @@ def make_bin_of(dtype: np.dtype) -> Kernel:
     cast = dtype.type
 
     @cuda.jit(device=True)
-    def bin_of(element: Any, edges: Array, bins_per_unit: float) -> int:
+    def bin_of(element: Any, edges: Array, bins_per_unit: float) -> Any:
         """A bin includes its left edge, and the last one its right edge too."""
         value, bins = cast(element), edges.size - 1
         if not edges[0] <= value <= edges[bins]:

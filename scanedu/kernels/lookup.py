@@ -19,7 +19,7 @@ def slot(index: Any, size: int) -> Any:
 
 
 @cuda.jit(device=True)
-def last_not_above(rising: Array, count: int, value: Any) -> int:
+def last_not_above(rising: Array, count: int, value: Any) -> Any:
     """Binary search: the last of the first `count` entries that is at most the value. Entry 0 must be."""
     low, high = int32(0), int32(count - 1)  # the casts spare a GPU all arithmetic in 64 bits
     while low < high:
