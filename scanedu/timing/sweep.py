@@ -121,7 +121,7 @@ class _Turn:
             cause = f"{name} ran out of memory."
         except (AdapterError, Unsupported) as error:
             if isinstance(error, Unsupported) and self.experiment.grows and name not in self.result.timings:
-                self.result.notes.append(f"There is no time for {name}. {error}")
+                self.result.notes.append(f"No run of {name} was timed. {error}")
                 return None
             cause = f"{name} was left out. {error}"
         except Exception as error:

@@ -155,6 +155,11 @@ def test_the_last_stage_does_not_take_a_long_wait_for_an_endless_one():
     assert verdict and "starved" not in repr(verdict)
 
 
+@pytest.mark.sweep
+def test_the_last_stage_tries_a_length_just_past_one_warps_share():
+    assert "n = 257" in repr(changed("full_speed", "strips > 1", "strips > 2"))
+
+
 def test_the_last_stage_names_a_fault_that_only_a_long_input_meets():
     verdict = changed("full_speed", "strip, total = cuda.grid(1)", "strip, total = cuda.grid(2)")
     assert "Numba would not compile" in verdict.sentences[0] and verdict.lines

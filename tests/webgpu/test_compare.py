@@ -65,7 +65,7 @@ def test_a_kernel_that_webgpu_refuses_is_not_blamed_on_the_length(native):
         cuda.threadfence()
 
     said = repr(compare({"mine": lambda x, out: fenced[1, 1](x, out)}, numbers, np.copy, seconds=0.1))
-    assert "WebGPU has none" in said and "no time for mine" in said and "At 4,096" not in said
+    assert "WebGPU has none" in said and "No run of mine was timed" in said and "At 4,096" not in said
 
 
 def test_a_wrong_rival_gets_no_time_and_spoils_no_other(native):

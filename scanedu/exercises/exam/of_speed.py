@@ -47,6 +47,7 @@ class SpeedExamination(Examination):
         self.require_all([Trial(1, dtype=np.int32), self.task.usual_trial])
         tile, _ = self._tile_for(REAL_THREADS)
         self.require_all([_trial(tile + 1, advice=f"Short inputs are right. {ANY_SUM}")])
+        self._try_parts_of(tile)
 
         backwards = Schedule(resident=2, order="reverse")
         how = {"schedule": backwards, "circumstance": "two blocks at a time, last first", "advice": trials.NO_ROOM}
@@ -84,6 +85,12 @@ class SpeedExamination(Examination):
 
     def _large_blocks(self, done: Attempt) -> str:
         return ""
+
+    def _try_parts_of(self, tile: int) -> None:
+        """A warp may have a share of its own. Only a length that fails is traced, to say why."""
+        for trial in [_trial(tile // parts + 1, advice="Other lengths are right.") for parts in (2, 4, 8)]:
+            if attempt(self.task, self.kernel_for, trial, follows_threads=False).failed:
+                self.require(trial)
 
     def _hold_a_tile_up(self, tile: int) -> None:
         """The others may wait for it, or total it themselves. A run that hangs may spoil what an answer keeps."""
