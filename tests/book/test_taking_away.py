@@ -16,6 +16,7 @@ from support import ROOT, run_python
 
 from scanedu.browser.playing import play
 from scanedu.course.portable import set_up_cell
+from scanedu.emulator.host.streams import NO_TIME
 
 CHAPTERS = sorted((ROOT / "book").glob("*.ipynb"))
 
@@ -73,6 +74,7 @@ def test_with_no_address_colabs_button_downloads_a_notebook_that_runs_alone(read
 
 @pytest.mark.browser
 @pytest.mark.sweep
+@pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize("name", [path.stem for path in CHAPTERS])
 def test_every_edit_and_run_prints_its_result_and_no_warning(site, name, capsys):
     for packed in set(re.findall(r"playground.html#program=([\w-]+)", (site / f"{name}.html").read_text("utf-8"))):
@@ -82,4 +84,5 @@ def test_every_edit_and_run_prints_its_result_and_no_warning(site, name, capsys)
         verdict, printed = play(source), capsys.readouterr()
         assert printed.out.strip() and not printed.err, source
         is_broken_on_purpose = re.search("def one_barrier|no fence stands between", source)
-        assert is_broken_on_purpose or (verdict and len(verdict.sentences) == 1), (verdict.sentences, source[-600:])
+        notes = [NO_TIME] if "elapsed_time" in source else []
+        assert is_broken_on_purpose or (verdict and verdict.sentences[1:] == notes), (verdict.sentences, source[-600:])
