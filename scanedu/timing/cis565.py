@@ -16,7 +16,7 @@ def repeat_cis_565(seconds: float = 10) -> Shown:
         f"Each cell is the time for {SIZES[0]:,} elements, and for just under that, in ms. {published.CHEN}"
     )
     for experiment, theirs in [(cis565.SCANS, published.CIS_565_SCANS), (cis565.PACKS, published.CIS_565_PACKS)]:
-        here = [] if in_built_page() else [measure(experiment, seconds / 2)[0]]  # a page's "here" is not its reader's
+        here = [] if in_built_page() else [measure(experiment, seconds / 2)]  # a page's "here" is not its reader's
         columns = {"Tesla T4, published": theirs}
         saved = [("saved", each) for each, _ in saved_sweeps(experiment)]
         for where, each in [*(("here", each) for each in here), *saved]:

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from scanedu.devices.gpu import is_real
 from scanedu.display.elements import element
 from scanedu.display.pages import as_page
 from scanedu.display.shown import NOTHING, Shown, paragraph, table
@@ -20,7 +19,6 @@ from scanedu.timing.tables import KINDS, Kind, ms, notes
 
 TAG = "scanedu-times"
 FILES = [f"timing/in_page/{name}" for name in ("chart.js", "report.js", "times.js", "panel.css")]
-NO_REAL_GPU = "These times say nothing about a GPU."
 
 gathered: ContextVar[list["Comparison"]] = ContextVar("gathered")
 
@@ -90,8 +88,7 @@ class Comparison:
         return text.getvalue()
 
     def _caption(self) -> str:
-        warning = "" if is_real(str(self.sweep.card)) else f" {NO_REAL_GPU}"
-        return f"{self.sweep.title}: {KINDS[self.kind]} on {self.sweep.card}.{warning}"
+        return f"{self.sweep.title}: {KINDS[self.kind]} on {self.sweep.card}."
 
     def scene(self) -> dict[str, Any]:
         """As times.js draws it."""

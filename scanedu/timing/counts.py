@@ -74,7 +74,7 @@ def _cost_of_job(name: str, job: Job, setting: int) -> tuple[Cost, int]:
     case, device = job.case(setting), Emulator()
     arrays = case.on(device)
     with record() as run:
-        returned = job.launcher(device, *arrays)
+        returned = job.launcher(device, *arrays, **case.options)
     case.check(name, np.ravel(returned if device.holds(returned) else arrays[-1]))
     return run.cost, case.inputs[0].size
 

@@ -1,7 +1,6 @@
 """Where a scan on the GPU overtakes the CPU's loop, worked out from the reader's own run."""
 
 from scanedu.devices.choice import why_no_gpu
-from scanedu.devices.gpu import is_real
 from scanedu.display.shown import NOTHING, Shown, paragraph
 from scanedu.kernels import tuned
 from scanedu.timing.experiments.scans import sums
@@ -13,12 +12,11 @@ from scanedu.timing.tables import notes, speed_plot
 
 def find_crossover(seconds: float = 10) -> Shown:
     """With no CUDA card, the panel does the same sums from the browser's times."""
+    experiment = sums({"tuned": tuned.scan})
     if why_no_gpu():
-        return panel(sums({"tuned": tuned.scan}).portable, NOTHING, crossover=True)
-    result, _ = measure(sums({"tuned": tuned.scan}), seconds)
-    card = str(result.card)
-    warning = NOTHING if is_real(card) else paragraph(f"{card} is no real GPU: these times say nothing about one.")
-    return warning + notes(result) + speed_plot(result, card, "call") + paragraph(in_words(result))
+        return panel(experiment.portable, NOTHING, crossover=True)
+    result = measure(experiment, seconds)
+    return notes(result) + speed_plot(result, str(result.card), "call") + paragraph(in_words(result))
 
 
 def in_words(result: Sweep) -> str:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from numbers import Real
 
 from scanedu.devices.choice import why_no_gpu
-from scanedu.devices.gpu import Gpu, is_real
+from scanedu.devices.gpu import is_real
 from scanedu.display.pages import in_built_page
 from scanedu.display.progress import progress_bar
 from scanedu.display.shown import NOTHING, Shown, folded, paragraph
@@ -53,9 +53,9 @@ def time_experiment(
         shown = NOTHING if in_built_page() else paragraph(reason)
         shown += panel(experiment.portable, counts)
         if cpu:
-            shown += _timed(measure(experiment, seconds)[0])
+            shown += _timed(measure(experiment, seconds))
     else:
-        shown = _timed(measure(experiment, seconds)[0])
+        shown = _timed(measure(experiment, seconds))
     for earlier, date in saved_sweeps(experiment):
         shown += paragraph(f"Saved from a run on {earlier.card}, on {date}:")
         for kind in kinds_in(earlier):
@@ -63,13 +63,13 @@ def time_experiment(
     return shown + published if published else shown
 
 
-def measure(experiment: Experiment, seconds: float) -> tuple[Sweep, str]:
-    """The sweep, and why it has no GPU in it, if so. Without a real one, it gets little time."""
+def measure(experiment: Experiment, seconds: float) -> Sweep:
+    """Without a real GPU, it gets little time."""
     check_seconds(seconds)
-    reason = why_no_gpu()
-    share = 0.1 if reason or not is_real(Gpu().card) else 1
+    rig = None if why_no_gpu() else CudaRig()
+    share = 1 if rig and is_real(rig.card) else 0.1
     with progress_bar() as progress:
-        return sweep(experiment, None if reason else CudaRig(), share * seconds, progress), reason
+        return sweep(experiment, rig, share * seconds, progress)
 
 
 def check_seconds(seconds: object) -> None:
@@ -100,7 +100,4 @@ def _timed(result: Sweep) -> Shown:
     shown = notes(result)
     for kind in kinds_in(result):
         shown += speed_plot(result, result.card, kind) + timing_table(result, at, kind)
-    shown += folded("Compiling and transfers", overheads(result))
-    if is_real(result.card):
-        return shown
-    return paragraph(f"{result.card} is no real GPU: these times say nothing about one.") + shown
+    return shown + folded("Compiling and transfers", overheads(result))

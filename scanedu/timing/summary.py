@@ -5,13 +5,13 @@ from scanedu.timing.experiments import scans
 from scanedu.timing.rigs import THROUGH_WEBGPU
 from scanedu.timing.saved import Results
 from scanedu.timing.sweep import COPY, Sweep
-from scanedu.timing.tables import kinds_in, marks_to_beat, ms, notes, overheads, timing_table
+from scanedu.timing.tables import NO_REAL_GPU, kinds_in, marks_to_beat, ms, notes, overheads, timing_table
 
 
 def as_text(results: Results) -> str:
     lines = [verdict(results)]
     if results.card and not results.hardware:
-        lines.append("This is no real GPU: the times say nothing about one.")
+        lines.append(NO_REAL_GPU)
     if results.version == 1:
         lines.append("This file is of version 1. All its times are call times, which include Python's launching.")
     lines += [crossover(results), _checked(results)]

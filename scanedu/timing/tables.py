@@ -3,6 +3,7 @@
 import math
 from typing import Literal
 
+from scanedu.devices.gpu import is_real
 from scanedu.display.plots import plot
 from scanedu.display.shown import NOTHING, Shown, paragraph, table
 from scanedu.timing.experiments.peers import CUB_SCANS
@@ -11,6 +12,7 @@ from scanedu.timing.timers import Timing
 
 Kind = Literal["gpu", "call"]  # the fields of a Point
 KINDS: dict[Kind, str] = {"gpu": "GPU time", "call": "call time"}
+NO_REAL_GPU = "This is no real GPU, so these times say nothing about a GPU."
 
 
 def kinds_in(result: Sweep) -> list[Kind]:
@@ -72,6 +74,8 @@ def speed_plot(result: Sweep, where: str, kind: Kind) -> Shown:
 
 def notes(result: Sweep) -> Shown:
     sentences = list(result.notes)
+    if result.card and not is_real(result.card):
+        sentences.insert(0, NO_REAL_GPU)
     if COPY in result.waiting:
         sentences.append("Even a copy waits for this GPU, as under CUDA_LAUNCH_BLOCKING, so there are only call times.")
     elif result.waiting:

@@ -8,7 +8,7 @@ from support import kernel_of, sampled
 from scanedu.display.elements import read
 from scanedu.display.shown import paragraph
 from scanedu.kernels import chained, copy, fallback, hillis_steele, ladder
-from scanedu.timing.experiments.definition import Job, portable
+from scanedu.timing.experiments.definition import Experiment, Job
 from scanedu.timing.experiments.scans import in_page
 from scanedu.timing.in_page import panel
 from scanedu.webgpu.target import Target
@@ -37,7 +37,9 @@ GPUAdapter.prototype.requestDevice = function (options) { devices++; return requ
 @pytest.fixture
 def show(page, tmp_path):
     def show(rivals=SCAN, script="", sizes=(256, 512, 1024), **options):
-        markup = panel.panel(portable("Sums", rivals, timed=sizes), paragraph("The counts"), **options)._repr_html_()
+        markup = panel.panel(
+            Experiment("Sums", rivals, {}, timed=sizes), paragraph("The counts"), **options
+        )._repr_html_()
         (tmp_path / "a.html").write_text(f"<meta charset=utf-8><script>{WATCH}{script}</script>{markup}", "utf-8")
         page.goto((tmp_path / "a.html").as_uri())
 

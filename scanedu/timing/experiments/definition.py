@@ -1,7 +1,7 @@
 """What there is to time or count: rival launchers, the inputs to give them, and the right answers."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from importlib.util import find_spec
 from typing import Any
@@ -105,9 +105,7 @@ class Experiment:
         case = next(iter(self.kernels.values())).case
         return {name: Job(bind, case, is_peer=True) for name, (of, bind) in self.peer_names.items() if find_spec(of)}
 
-
-def portable(
-    title: str, kernels: Mapping[str, Job], note: str = "", axis: str = SIZE_AXIS, timed: Sequence[int] = PAGE_SIZES
-) -> Experiment:
-    """Each case must be made of recipes, with results of 32 bits that are exact."""
-    return Experiment(title, kernels, {}, axis, timed, note=note)
+    def with_portable(self, kernels: Mapping[str, Job] | None = None, note: str = "", **changes: Any) -> "Experiment":
+        """By default it has the same kernels. Each case must be made of recipes, with exact results of 32 bits."""
+        usual = Experiment(self.title, kernels or self.kernels, {}, self.axis, PAGE_SIZES, note=note)
+        return replace(self, portable=replace(usual, **changes))

@@ -14,10 +14,11 @@ from scanedu.primitives.workers.by_kernels import Kernels
 from scanedu.primitives.workers.choice import worker_in
 from scanedu.primitives.workers.integral_table import fill_table_by_axes
 from scanedu.timing.experiments import peers
-from scanedu.timing.experiments.definition import ADD, Case, Experiment, Job, portable
+from scanedu.timing.experiments.definition import ADD, SIZE_AXIS, Case, Experiment, Job
 from scanedu.timing.experiments.inputs import Recipe
 
 PORTABLE_SIDE = 1024
+RADII = [1, 2, 4, 8, 16, 32]
 
 
 def _image(side: int) -> np.ndarray:
@@ -95,22 +96,27 @@ TABLE = Experiment(
     timed_without_gpu=[2**k for k in range(5, 12)],
     counted=[16, 32, 64],
     peer_names=peers.TABLES,
-    portable=portable(
-        "The passes of an integral image",
-        {
-            "rows, a thread each": Job(_rows, _along_rows),
-            "columns, a thread each": Job(_columns, _in_place),
-            "columns, in pieces": Job(_columns_in_pieces, _down_columns),
-        },
-        "Each pass is timed by itself here, on pixels of four bytes.",
-    ),
+).with_portable(
+    {
+        "rows, a thread each": Job(_rows, _along_rows),
+        "columns, a thread each": Job(_columns, _in_place),
+        "columns, in pieces": Job(_columns_in_pieces, _down_columns),
+    },
+    "Each pass is timed by itself here, on pixels of four bytes.",
+    title="The passes of an integral image",
+    axis=SIZE_AXIS,
 )
 
 
-def _blurred(radius: int, side: int) -> Case:
-    image, places = _image(side), np.arange(side)
+def _window_means(image: np.ndarray, radius: int) -> np.ndarray:
+    places = np.arange(len(image))
     near = (abs(places[:, None] - places) <= radius).astype(float)  # which rows, or columns, each window takes in
-    return Case((image.ravel(), np.array([radius])), (near @ image @ near / np.outer(*[near.sum(0)] * 2)).ravel())
+    return (near @ image @ near / np.outer(*[near.sum(0)] * 2)).ravel()
+
+
+def _blurred(radius: int, side: int) -> Case:
+    image = _image(side)
+    return Case((image.ravel(), np.array([radius])), _window_means(image, radius))
 
 
 def _directly(device: Device, pixels: Array, radii: Array, out: Array) -> None:
@@ -122,13 +128,9 @@ def _by_table(memory: Memory, pixels: Array, radii: Array, out: Array) -> None:
     blur(worker_in(memory), pixels, radii, table, out, _shape(pixels))
 
 
-def _blurred_in_words(radius: int, side: int = PORTABLE_SIDE) -> Case:
-    def means(pixels: np.ndarray, _: np.ndarray) -> np.ndarray:
-        places = np.arange(side)
-        near = (abs(places[:, None] - places) <= radius).astype(float)
-        return (near @ _square(pixels) @ near // np.outer(*[near.sum(0)] * 2)).astype(np.int32).ravel()
-
-    return Case.of(means, Recipe("random", side * side, 256), Recipe("random", 1, 1, least=radius))
+def _blurred_in_words(radius: int) -> Case:
+    recipes = Recipe("random", PORTABLE_SIDE**2, 256), Recipe("random", 1, 1, least=radius)
+    return Case.of(lambda pixels, _: _window_means(_square(pixels), radius).astype(np.int32), *recipes)
 
 
 def _by_pieces(device: Device, pixels: Array, radii: Array, out: Array) -> None:
@@ -138,18 +140,17 @@ def _by_pieces(device: Device, pixels: Array, radii: Array, out: Array) -> None:
     launch_per_element(device, boxes.box_means, out.size, reshaped(table, _shape(pixels)), radii, out)
 
 
-def _portable_blurs(radii: list[int]) -> Experiment:
-    kernels = {"direct sum": Job(_directly, _blurred_in_words), "by the table": Job(_by_pieces, _blurred_in_words)}
-    note = "Pixels and means are int32 here, and the table is made in pieces, as in 10a."
-    return portable(f"Box blur of {PORTABLE_SIDE} x {PORTABLE_SIDE}", kernels, note, "radius", radii)
-
-
 def _blurs(side: int, radii: list[int], small: Experiment | None = None) -> Experiment:
     case = partial(_blurred, side=side)
     kernels = {"direct sum": Job(_directly, case), "by the table": Job(_by_table, case)}
     loops = {"CPU, by the table": Job(_by_table, case)}
     title = f"Box blur of {side} x {side}"
-    return Experiment(title, kernels, loops, "radius", radii, radii, radii, small, portable=_portable_blurs(radii))
+    return Experiment(title, kernels, loops, "radius", radii, radii, radii, small)
 
 
-BLUR = _blurs(512, [1, 2, 4, 8, 16, 32], small=_blurs(24, [1, 2, 4, 8]))
+BLUR = _blurs(512, RADII, small=_blurs(24, RADII[:4])).with_portable(
+    {"direct sum": Job(_directly, _blurred_in_words), "by the table": Job(_by_pieces, _blurred_in_words)},
+    "Pixels and means are int32 here, and the table is made in pieces, as in 10a.",
+    title=f"Box blur of {PORTABLE_SIDE} x {PORTABLE_SIDE}",
+    timed=RADII,
+)

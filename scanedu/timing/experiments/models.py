@@ -11,7 +11,7 @@ from scanedu.operators import monoid
 from scanedu.primitives.inputs.layout import reshaped
 from scanedu.primitives.workers.choice import worker_in
 from scanedu.primitives.workers.options import ScanOptions
-from scanedu.timing.experiments.definition import Case, Experiment, Job, portable
+from scanedu.timing.experiments.definition import Case, Experiment, Job
 from scanedu.timing.experiments.inputs import Recipe, digits
 from scanedu.uses.recurrences import COMPOSE
 
@@ -112,12 +112,10 @@ def _selective(channels: int, steps: int, timed: list[int], small: Experiment | 
         timed_without_gpu=timed[:3],
         counted=timed[:1],
         small=small,
-        portable=portable(
-            f"Selective scan with {STATES} states",
-            {name: Job(partial(launch, launcher), _exact_case) for name, launcher in by_warps.items()},
-            "In the three launches, a warp scans each sequence here.",
-            timed=PORTABLE_SIZES,
-        ),
+    ).with_portable(
+        {name: Job(partial(launch, launcher), _exact_case) for name, launcher in by_warps.items()},
+        "In the three launches, a warp scans each sequence here.",
+        timed=PORTABLE_SIZES,
     )
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import numpy as np
 from numba import cuda
@@ -12,7 +11,7 @@ from scanedu.kernels import blelloch_global, fallback, gather, histogram, merge,
 from scanedu.kernels.ladder import VECTORS, packing
 from scanedu.kernels.sizes import launch_per_element
 from scanedu.sequential import movement
-from scanedu.timing.experiments.definition import ADD, Case, Experiment, Job, portable
+from scanedu.timing.experiments.definition import ADD, Case, Experiment, Job
 from scanedu.timing.experiments.inputs import Recipe
 
 
@@ -26,14 +25,12 @@ def _gathered(n: int, order: str) -> Case:
 
 
 _ordered, _shuffled = partial(_gathered, order="in order"), partial(_gathered, order="shuffled")
-_GATHERS = {"ordered indices": Job(gather.gather, _ordered), "random indices": Job(gather.gather, _shuffled)}
 GATHER = Experiment(
     "Gather",
-    _GATHERS,
+    {"ordered indices": Job(gather.gather, _ordered), "random indices": Job(gather.gather, _shuffled)},
     {"CPU, ordered": Job(_loop(movement.gather), _ordered), "CPU, random": Job(_loop(movement.gather), _shuffled)},
     counted=[2**k for k in range(5, 13)],
-    portable=portable("Gather", _GATHERS),
-)
+).with_portable()
 
 
 def _merged(n: int, slots: int = 0) -> Case:
@@ -43,18 +40,13 @@ def _merged(n: int, slots: int = 0) -> Case:
     return Case.of(sums, Recipe("random", n, 3, least=1), Recipe("random", n, slots or n))
 
 
-def _merge_loop(_: Any, values: np.ndarray, indices: np.ndarray, out: np.ndarray) -> None:
-    movement.make_merge(ADD)(values, indices, out)
-
-
 _merge, _crowded = partial(merge.merge, merging=ADD), partial(_merged, slots=4)
-_MERGES = {"into n slots": Job(_merge, _merged), "into 4 slots": Job(_merge, _crowded)}
+_merge_loop = _loop(movement.make_merge(ADD))
 COLLISIONS = Experiment(
     "Merge scatter",
-    _MERGES,
+    {"into n slots": Job(_merge, _merged), "into 4 slots": Job(_merge, _crowded)},
     {"CPU, n slots": Job(_merge_loop, _merged), "CPU, 4 slots": Job(_merge_loop, _crowded)},
-    portable=portable("Merge scatter", _MERGES),
-)
+).with_portable()
 
 
 def _counted(n: int) -> Case:
@@ -62,18 +54,16 @@ def _counted(n: int) -> Case:
     return Case.of(lambda x, _: np.bincount(x, minlength=16).astype(np.int32), *inputs)
 
 
-_HISTOGRAMS = {
-    "global atomics": Job(partial(histogram.count, bins_per_unit=1.0, privatised=False), _counted),
-    "privatised": Job(partial(histogram.count, bins_per_unit=1.0, privatised=True), _counted),
-}
 HISTOGRAM = Experiment(
     "Histogram in 16 bins",
-    _HISTOGRAMS,
+    {
+        "global atomics": Job(partial(histogram.count, bins_per_unit=1.0, privatised=False), _counted),
+        "privatised": Job(partial(histogram.count, bins_per_unit=1.0, privatised=True), _counted),
+    },
     {"NumPy": Job(lambda _, x, edges, out: np.copyto(out, np.histogram(x, 16, (0, 16))[0]), _counted)},
     timed_without_gpu=[2**k for k in range(10, 21)],
     counted=[2**14],
-    portable=portable("Histogram in 16 bins", _HISTOGRAMS),
-)
+).with_portable()
 
 
 def _packed(n: int, flag_type: str = "bool") -> Case:
@@ -88,15 +78,13 @@ PACK = Experiment(
     {"flag, scan, scatter": Job(pack.pack, _packed), "fused": Job(pack_fused.pack, _packed)},
     {"CPU loop": Job(_loop(movement.pack), _packed), "CPU with scan": Job(_loop(movement.pack_by_scan), _packed)},
     counted=[2**k for k in range(7, 11)],
-    portable=portable(
-        "Pack, keeping half",
-        {
-            "three steps, with the tree of 3b": Job(partial(pack.pack, scan=blelloch_global.scan), _packed_by_words),
-            "three steps, with the single pass of 8c": Job(partial(pack.pack, scan=fallback.scan), _packed_by_words),
-            "fused, as in 13b": _FUSED,
-        },
-        "Each entry of the mask takes four bytes here, and the result's length is not read back.",
-    ),
+).with_portable(
+    {
+        "three steps, with the tree of 3b": Job(partial(pack.pack, scan=blelloch_global.scan), _packed_by_words),
+        "three steps, with the single pass of 8c": Job(partial(pack.pack, scan=fallback.scan), _packed_by_words),
+        "fused, as in 13b": _FUSED,
+    },
+    "Each entry of the mask takes four bytes here, and the result's length is not read back.",
 )
 
 
@@ -115,6 +103,4 @@ def _scan_then_scatter(device: Device, x: Array, keep: Array, out: Array) -> Non
 
 
 _FUSINGS = {"scan, then scatter": Job(_scan_then_scatter, _packed_by_words), "fused": _FUSED}
-FUSING = Experiment(
-    "Pack, with a fast scan", _FUSINGS, {}, counted=[3200], portable=portable("Pack, with a fast scan", _FUSINGS)
-)
+FUSING = Experiment("Pack, with a fast scan", _FUSINGS, {}, counted=[3200]).with_portable()

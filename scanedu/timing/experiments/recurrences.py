@@ -8,7 +8,7 @@ from scanedu.kernels import fallback
 from scanedu.operators import Operator, monoid
 from scanedu.primitives.workers.choice import worker_in
 from scanedu.primitives.workers.options import ScanOptions
-from scanedu.timing.experiments.definition import PAGE_SIZES, Case, Experiment, Job, portable
+from scanedu.timing.experiments.definition import PAGE_SIZES, Case, Experiment, Job
 from scanedu.timing.experiments.inputs import Recipe, digits
 from scanedu.timing.experiments.scans import in_page
 from scanedu.uses.recurrences import COMPOSE
@@ -53,10 +53,8 @@ RECURRENCE = Experiment(
     {"a scan of pairs": Job(_scan_of_maps, _recurred)},
     {"CPU loop": Job(_scan_of_maps, _recurred)},
     counted=[2**k for k in range(5, 12, 2)],
-    portable=portable(
-        "Linear recurrence",
-        {"a scan of pairs": Job(_scan_of_words, _recurred_side_by_side), "a plain sum": in_page(fallback.scan)},
-        "Both are the kernel of 8c. Each pair lies side by side, in 8 bytes.",
-        timed=PAGE_SIZES[:-1],
-    ),
+).with_portable(
+    {"a scan of pairs": Job(_scan_of_words, _recurred_side_by_side), "a plain sum": in_page(fallback.scan)},
+    "Both are the kernel of 8c. Each pair lies side by side, in 8 bytes.",
+    timed=PAGE_SIZES[:-1],
 )

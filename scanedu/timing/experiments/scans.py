@@ -26,7 +26,7 @@ from scanedu.operators import monoid
 from scanedu.primitives.workers.algorithms import LAUNCHERS
 from scanedu.sequential.scan import compiled
 from scanedu.timing.experiments import peers
-from scanedu.timing.experiments.definition import ADD, Case, Experiment, Job, portable
+from scanedu.timing.experiments.definition import ADD, Case, Experiment, Job
 from scanedu.timing.experiments.inputs import Recipe, digits
 
 TITLE, LAST_STEPS = "Inclusive sum", "The last steps on large arrays"
@@ -97,7 +97,7 @@ def in_page(launcher: Callable, per_tile: bool = False) -> Job:
     return Job(partial(_summing, small_tiles(launcher)), case, _saved_name(launcher, per_tile))
 
 
-def _portable_sums(launchers: Mapping[str, Callable], per_tile: bool) -> Experiment:
+def _with_portable(experiment: Experiment, launchers: Mapping[str, Callable], per_tile: bool) -> Experiment:
     jobs = {}
     for name, launcher in launchers.items():
         if launcher in STAND_INS and STAND_INS[launcher][1] not in launchers.values():
@@ -105,19 +105,20 @@ def _portable_sums(launchers: Mapping[str, Callable], per_tile: bool) -> Experim
         jobs[name] = in_page(launcher, per_tile)
     is_smaller = any(small_tiles(each) is not each for each in launchers.values())
     note = f"The plain kernels have tiles of {PAGE_TILE_SIZE} here, as larger blocks are not allowed everywhere."
-    return portable(f"{TITLE} of each tile" if per_tile else TITLE, jobs, note if is_smaller else "")
+    title = f"{TITLE} of each tile" if per_tile else TITLE
+    return experiment.with_portable(jobs, note if is_smaller else "", title=title)
 
 
 def sums(launchers: Mapping[str, Callable], per_tile: bool = False, with_peers: bool = False) -> Experiment:
     case = partial(_sums, tile_size=TILE_SIZE) if per_tile else _sums
-    return Experiment(
+    experiment = Experiment(
         f"{TITLE} of each tile of {TILE_SIZE}" if per_tile else TITLE,
         {name: Job(partial(_summing, each), case, _saved_name(each, per_tile)) for name, each in launchers.items()},
         LOOPS,
         counted=[TILE_SIZE if per_tile else 8 * TILE_SIZE],
         peer_names=peers.CUB_SCANS if with_peers else {},
-        portable=_portable_sums(launchers, per_tile),
     )
+    return _with_portable(experiment, launchers, per_tile)
 
 
 # With so few rivals, this reaches sizes that the sweep of all the scans has no time for.
@@ -126,11 +127,10 @@ VERDICT = replace(
     title="The tuned scan on large arrays",
     loops={},
     timed=[LARGE * 2**k for k in range(5)],
-    portable=portable(
-        LAST_STEPS,
-        {name: in_page(LADDER[name]) for name in list(LADDER)[-3:]},
-        timed=[LARGE * 2**k for k in range(3)],
-    ),
+).with_portable(
+    {name: in_page(LADDER[name]) for name in list(LADDER)[-3:]},
+    title=LAST_STEPS,
+    timed=[LARGE * 2**k for k in range(3)],
 )
 
 

@@ -10,7 +10,7 @@ from scanedu.kernels import blelloch_global, segments, sengupta, thread_per_segm
 from scanedu.primitives.inputs.descriptors import Descriptor
 from scanedu.primitives.workers.choice import worker_in
 from scanedu.primitives.workers.options import ScanOptions
-from scanedu.timing.experiments.definition import ADD, Case, Experiment, Job, portable
+from scanedu.timing.experiments.definition import ADD, Case, Experiment, Job
 from scanedu.timing.experiments.inputs import Recipe
 from scanedu.timing.experiments.scans import in_page, restarting_sums
 
@@ -45,8 +45,8 @@ def _uneven_segments(n: int, small: Experiment | None = None) -> Experiment:
         "the segmented tree of 9a": Job(_by_heads_and_tree, case),
     }
     note = "The segmented scan is the tree here, which is slower than the single pass, and as steady."
-    in_webgpu = portable(title, with_the_tree, note, "longest segment", longest)
-    return Experiment(title, kernels, loops, "longest segment", longest, longest, longest, small, portable=in_webgpu)
+    experiment = Experiment(title, kernels, loops, "longest segment", longest, longest, longest, small)
+    return experiment.with_portable(with_the_tree, note, timed=longest)
 
 
 UNEVEN = _uneven_segments(2**22, small=_uneven_segments(2**10))
@@ -62,15 +62,13 @@ def _by_the_tree(device: Any, x: Any, heads: Any, out: Any) -> None:
     sengupta.scan(device, x, out, ADD, heads)
 
 
-_TREES = {
-    "the plain tree": in_page(blelloch_global.scan),
-    "segments of 5": Job(_by_the_tree, partial(_equal, length=5)),
-    "segments of 1,000": Job(_by_the_tree, partial(_equal, length=1000)),
-}
 TREES = Experiment(
     "Sum by a tree, with segments and without",
-    _TREES,
+    {
+        "the plain tree": in_page(blelloch_global.scan),
+        "segments of 5": Job(_by_the_tree, partial(_equal, length=5)),
+        "segments of 1,000": Job(_by_the_tree, partial(_equal, length=1000)),
+    },
     {},
     counted=[2**10],
-    portable=portable("Sum by a tree, with segments and without", _TREES, "In a page, each flag takes four bytes."),
-)
+).with_portable(note="In a page, each flag takes four bytes.")

@@ -12,7 +12,7 @@ from scanedu.kernels.sizes import launch_per_element
 from scanedu.primitives.sorting import Items, run_passes, sort
 from scanedu.sequential.sorting import DIGIT_BITS
 from scanedu.timing.experiments import peers
-from scanedu.timing.experiments.definition import ADD, PAGE_SIZES, Case, Experiment, Job, portable
+from scanedu.timing.experiments.definition import ADD, PAGE_SIZES, Case, Experiment, Job
 from scanedu.timing.experiments.inputs import Recipe, digits
 
 
@@ -58,17 +58,7 @@ def _split_in_half(device: Device, keys: Array, _: Array, shift: int, out: Array
     launch_per_element(device, pack.split_elements, keys.size, keys, bits, offsets, keys.size // 2, out)
 
 
-_PORTABLE = portable(
-    "Sort of the numbers below n",
-    {
-        "1 bit a pass": Job(partial(_portable_sort, _split_in_half, 1), _shuffled),
-        "8 bits a pass": Job(
-            partial(_portable_sort, partial(radix_digits.one_pass, rows=9, scan=fallback.scan), DIGIT_BITS), _shuffled
-        ),
-    },
-    "Only the bits that the keys use are sorted by. Onesweep waits for other blocks, which WebGPU can't allow.",
-    timed=PAGE_SIZES[:-1],
-)
+_by_digits = partial(radix_digits.one_pass, rows=9, scan=fallback.scan)
 SORT = Experiment(
     "Sort",
     _sorts(_sorted),
@@ -76,5 +66,12 @@ SORT = Experiment(
     timed_without_gpu=[2**k for k in range(10, 21)],
     small=Experiment("Sort of 16-bit keys", _sorts(partial(_sorted, dtype=np.uint16)), {}, counted=[256]),
     peer_names=peers.SORTS,
-    portable=_PORTABLE,
+).with_portable(
+    {
+        "1 bit a pass": Job(partial(_portable_sort, _split_in_half, 1), _shuffled),
+        "8 bits a pass": Job(partial(_portable_sort, _by_digits, DIGIT_BITS), _shuffled),
+    },
+    "Only the bits that the keys use are sorted by. Onesweep waits for other blocks, which WebGPU can't allow.",
+    title="Sort of the numbers below n",
+    timed=PAGE_SIZES[:-1],
 )
