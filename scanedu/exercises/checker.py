@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from scanedu.devices.choice import why_no_gpu
@@ -10,6 +11,7 @@ from scanedu.emulator.events import collector_paused
 from scanedu.exercises.definition import find
 from scanedu.exercises.exam import scoring
 from scanedu.exercises.exam.attempts import Raised
+from scanedu.exercises.exam.compiled import run_on_gpu
 from scanedu.exercises.exam.examination import Examination, Failed, Refused, kernels_of
 from scanedu.exercises.exam.of_hosts import HostExamination
 from scanedu.exercises.exam.of_speed import SpeedExamination
@@ -125,7 +127,7 @@ def _on_a_gpu(exam: Examination, answer: Any, sentences: list[str]) -> Verdict:
     task = exam.task
     if not why_no_gpu():
         afresh = kernels_of(task, answer)  # the emulator's one may have kept scratch space, which is not on the GPU
-        sentences = [*sentences, task.run_on_gpu(afresh(exam.usual.trial))]
+        sentences = [*sentences, run_on_gpu(task, partial(afresh, exam.usual.trial))]
     if not (isinstance(task, Stage) and task.any_length):
         return Verdict("passed", sentences)
 

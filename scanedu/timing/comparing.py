@@ -1,6 +1,7 @@
 """compare: the book's timer, for a reader's own host functions."""
 
 import math
+import warnings
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
 from dataclasses import replace
@@ -103,7 +104,8 @@ def for_a_reader(array: Array, shape: tuple[int, ...]) -> Array:
 
 def timed(experiment: Experiment, rig: Rig, seconds: float) -> Sweep:
     """Of a reader's rivals, whose launches must reach the rig."""
-    with ExitStack() as stack:
+    with warnings.catch_warnings(), ExitStack() as stack:
+        warnings.filterwarnings("ignore", ".*Grid size")  # Numba's, on the small grids with which a sweep starts
         if isinstance(rig, WebGpuRig):
             stack.enter_context(emulated(rig.gpu))
         return sweep(experiment, rig, seconds, stack.enter_context(progress_bar()))

@@ -2,14 +2,18 @@
 
 import numpy as np
 import pytest
-from answers import changed, run_cell
+from answers import changed, defined_by, run_cell
 from numba import cuda
 
+from scanedu import record
 from scanedu.devices.gpu import Gpu, is_real
+from scanedu.emulator.launching import emulated
 from scanedu.exercises import check, checker, exercise
 from scanedu.exercises.definition import DEFINED, find
+from scanedu.exercises.exam.examination import kernels_of
+from scanedu.exercises.handout import cells
 from scanedu.exercises.handout.starters import solution, starter
-from scanedu.exercises.kinds.kernel import KernelExercise
+from scanedu.exercises.samples import Trial
 from scanedu.kernels import hillis_steele
 
 SCATTER = "out[i % width * height + i // width] = x[i]"
@@ -236,21 +240,48 @@ def test_bad_calls():
 def test_a_kernel_with_a_hazard_never_reaches_the_gpu(monkeypatch):
     sent = []
     monkeypatch.setattr(checker, "why_no_gpu", lambda: "")
-    monkeypatch.setattr(KernelExercise, "run_on_gpu", lambda task, kernel: sent.append(task.name) or "Ran.")
+    monkeypatch.setattr(checker, "run_on_gpu", lambda task, kernel: sent.append(task.name) or "Ran.")
     assert not changed("reverse_a_tile", "cuda.syncthreads()", "pass") and not sent
     assert changed("reverse_a_tile") and sent == ["reverse_a_tile"]
 
 
 @pytest.mark.gpu
 @pytest.mark.parametrize("task", list(DEFINED.values()), ids=lambda task: task.name)
-def test_every_solution_is_right_when_compiled(task):
+def test_every_solution_is_right_when_compiled(task, recwarn):
     assert "It is right on" in repr(changed(task.name))
+    assert not [each for each in recwarn if "Grid size" in str(each.message)]
 
 
 @pytest.mark.gpu
 def test_a_right_kernel_is_compiled_and_timed():
     assert ("µs of GPU time" if is_real(Gpu().card) else "no time to give") in repr(changed("chain"))
     assert "not on the GPU" in repr(changed("rotate", "x.size]", "x.size] + (0, 0)[i > 3]"))
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("name", ["rotate", "long_scan", "one_tile"])
+def test_an_answer_really_reaches_cuda_while_the_emulator_takes_other_launches(name):
+    task = find(name)
+    answer = defined_by(solution(task), first=cells.imports([task]))[task.function.__name__]
+    with record() as run:
+        said = checker.run_on_gpu(task, lambda: kernels_of(task, answer)(Trial(1)))
+    assert "It is right on" in said and not run.launches
+
+
+@pytest.mark.gpu
+def test_a_right_kernel_is_timed_on_new_arguments_each_time(monkeypatch):
+    monkeypatch.setattr("scanedu.exercises.exam.compiled.is_real", lambda card: True)
+    monkeypatch.setattr("scanedu.exercises.exam.compiled.gpu_seconds", lambda run, prepare: prepare() or run() or 7e-6)
+    assert "takes 7 µs of GPU time" in repr(changed("walk_back"))
+
+
+def test_an_input_that_only_starts_with_zeros_is_not_cleared_for_the_timer():
+    order = np.append(np.zeros(1500, np.int64), 7)
+    given = [order, np.zeros(8, np.int64)]
+    with emulated():
+        arrays = [cuda.to_device(each) for each in given]
+        find("invert").start(cuda.jit(lambda order, out: None), 8, given, arrays)
+        assert arrays[0].copy_to_host()[-1] == 7
 
 
 def test_an_exercise_defined_outside_the_package(monkeypatch):

@@ -32,9 +32,8 @@ def _window(c: Sample) -> tuple:
 def make_window(op: Any, identity: Any) -> Kernel:
     """A warp looks back.
 
-    Each lane has read one earlier tile's message, the nearest tile in the highest lane, unlike in step 7.
-    A flag of 2 marks an inclusive
-    prefix, and 1 a total. Which lanes' messages must be left out?
+    Each lane has read one earlier tile's message, the nearest tile in the highest lane, unlike in step 7. A flag of 2
+    marks an inclusive prefix, and 1 a total. Which lanes' messages must be left out?
     """
 
     @cuda.jit

@@ -26,7 +26,7 @@ YOURS = "yours"
 SECONDS = 8
 LONGEST_SAMPLE = 2**20  # an exercise's example is slow to make a longer one
 MOST_IN_SOFTWARE = 2**14  # whose times mean nothing
-IN_SOFTWARE = "This is no real GPU, so it gets only short inputs, and no best is kept."
+IN_SOFTWARE = "It gets only short inputs here, and no best is kept."
 SHORT = 3  # of a power of two, so that the last tile is not full
 
 _best: dict[tuple, float] = {}

@@ -161,8 +161,4 @@ class Exercise(ABC):
 
     @abstractmethod
     def start(self, made: Any, n: int, given: list, arrays: list) -> Any:
-        """One run for the timer. `arrays` is `given` as it lies on the device. It may return the results."""
-
-    @abstractmethod
-    def run_on_gpu(self, made: Any) -> str:
-        """A sentence on how it went. It raises TypeError if Numba refuses the code, and ValueError if that is wrong."""
+        """One run on a GPU. `arrays` is `given` as it lies on the device. It may return the results."""

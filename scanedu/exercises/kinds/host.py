@@ -1,17 +1,15 @@
 """An exercise whose answer is a host function. It takes NumPy arrays, launches kernels, and returns the result."""
 
-import warnings
 from typing import Any
 
 import numpy as np
 
-from scanedu.devices.gpu import Gpu
 from scanedu.exercises.kinds.base import Exercise
 from scanedu.exercises.rules import host_code
 from scanedu.exercises.rules.budget import in_words
 from scanedu.exercises.rules.methods import Run
-from scanedu.exercises.samples import Trial, wrong_places
-from scanedu.phrases import counted, first_complaint
+from scanedu.exercises.samples import wrong_places
+from scanedu.phrases import counted
 
 MOST_LAUNCHES = 40  # beyond those allowed, after which it is stopped
 
@@ -56,19 +54,3 @@ class HostExercise(Exercise):
 
     def start(self, made: Any, n: int, given: list, arrays: list) -> Any:
         return made(*given[:-1])
-
-    def run_on_gpu(self, made: Any) -> str:
-        """It is not timed, since its transfers would take nearly all the time."""
-        for n in self.awkward_lengths():
-            *inputs, expected = self.arguments(Trial(n))
-            try:
-                with warnings.catch_warnings(action="ignore"):  # that such small grids leave the GPU idle
-                    found = self._call_on_gpu(made, inputs, expected)
-            except Exception as error:  # Numba's errors share no base class
-                raise TypeError(f"Numba says: {first_complaint(error)}") from None
-            if found.shape != expected.shape or wrong_places(found, expected).size:
-                raise ValueError(f"For n = {n:,} its results are wrong.")
-        return f"It is right on {Gpu().card} too."
-
-    def _call_on_gpu(self, host: Any, inputs: list, expected: np.ndarray) -> np.ndarray:
-        return np.asarray(host(*inputs))

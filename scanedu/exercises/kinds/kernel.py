@@ -1,24 +1,22 @@
 """An exercise whose answer is a kernel, which the checker launches."""
 
-from functools import partial
 from itertools import compress
 from typing import Any
 
 import numpy as np
 
-from scanedu.devices.gpu import Gpu, is_real
 from scanedu.emulator.launching import launch
 from scanedu.exercises.kinds.base import Exercise
 from scanedu.exercises.rules.budget import in_words
 from scanedu.exercises.rules.methods import Run
-from scanedu.exercises.samples import Trial, wrong_places
 from scanedu.kernels.copy import fill_elements
 from scanedu.kernels.sizes import THREADS, pieces
 from scanedu.phrases import counted
-from scanedu.primitives.inputs.layout import reshaped
-from scanedu.timing.timers import gpu_seconds, repeat
 
-FEW = 1000  # elements. An input that starts with so many zeros has no others
+
+def _is_all_zeros(given: Any) -> bool:
+    """It is asked at every timed run, so we look at the start first."""
+    return isinstance(given, np.ndarray) and given.size > 0 and not given.flat[:1000].any() and not given.any()
 
 
 class KernelExercise(Exercise):
@@ -42,39 +40,6 @@ class KernelExercise(Exercise):
 
     def start(self, made: Any, n: int, given: list, arrays: list) -> None:
         """An array that starts as zeros may hold flags or a counter, so it is cleared for each run."""
-        are_zeros = [np.ndim(each) > 0 and not each.flat[:FEW].any() for each in given[:-1]]
-        for array in compress(arrays, [*are_zeros, self.zeroed]):
+        for array in compress(arrays, [*map(_is_all_zeros, given[:-1]), self.zeroed]):
             fill_elements[pieces(array.size, THREADS), THREADS](array.ravel(), 0)
         made[self.blocks(n), self.threads](*arrays)
-
-    def run_on_gpu(self, made: Any) -> str:
-        gpu = Gpu()
-        placed: list[Any] = []
-
-        def place(n: int) -> np.ndarray:
-            """Returns the right result. Every run needs new arguments, since it may change flags and counters."""
-            *inputs, expected = self.arguments(Trial(n))
-            values = [*inputs, np.zeros_like(expected)]
-            placed[:] = [reshaped(gpu.upload(v.flatten()), v.shape) if isinstance(v, np.ndarray) else v for v in values]
-            return np.asarray(expected)
-
-        def start(n: int) -> None:
-            gpu.launch(made, self.blocks(n), self.threads, *placed)
-
-        for n in [*self.awkward_lengths(), self.timed]:
-            expected = place(n)
-            start(n)
-            if wrong_places(gpu.download(placed[-1]), expected).size:
-                raise ValueError(
-                    f"For n = {n:,} its results are wrong. Look for a size that is fixed but shouldn't be, or for "
-                    "arithmetic whose type differs when compiled, as the page on the emulator lists."
-                )
-        if not is_real(gpu.card):
-            return f"It is right on {gpu.card} too. That is no real GPU, so it has no time to give."
-        timer = partial(gpu_seconds, partial(start, self.timed), prepare=partial(place, self.timed))
-        for timing in repeat({"answer": timer}, seconds=0.05).values():
-            return (
-                f"It is right on {gpu.card} too, where n = {self.timed:,} takes {timing.median * 1e6:,.0f} µs of GPU "
-                "time. Blocks this small can't keep a GPU busy."
-            )
-        return f"It is right on {gpu.card} too."

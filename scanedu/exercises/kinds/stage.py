@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from numba import cuda
 
 from scanedu.emulator.host.device_arrays import DeviceArray
 from scanedu.emulator.traces import Schedule
@@ -79,11 +78,6 @@ class Stage(HostExercise):
 
     def _small_grid(self, run: Run, sizes: list[int]) -> str:
         return super()._small_grid(run, sizes) if self.any_length else ""
-
-    def _call_on_gpu(self, host: Any, inputs: list, expected: np.ndarray) -> np.ndarray:
-        out = cuda.device_array_like(expected)
-        host(*map(cuda.to_device, inputs), out)
-        return out.copy_to_host()
 
 
 class SpeedStage(Stage):
