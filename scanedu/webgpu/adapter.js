@@ -1,6 +1,6 @@
 // Opens the browser's GPU, says what it is, and compiles for it.
 
-/* exported IS_PHONE, NO_WEBGPU, compilePipeline, findAdapter, openGpu */
+/* exported IS_PHONE, NO_WEBGPU, compilePipeline, findAdapter, openGpu, readBack */
 
 const NO_WEBGPU =
   "This browser offers no WebGPU here. It is in Chrome and Edge from version 113, Safari from 26 and Firefox from 141, " +
@@ -71,4 +71,17 @@ async function compilePipeline(device, { code, writes }) {
   const entries = buffers.map((buffer, binding) => ({ binding, visibility: GPUShaderStage.COMPUTE, buffer }));
   const layout = device.createPipelineLayout({ bindGroupLayouts: [device.createBindGroupLayout({ entries })] });
   return device.createComputePipelineAsync({ layout, compute: { module, entryPoint: "main" } });
+}
+
+// Submits the encoder's work, if one is given, and then fetches that many bytes of the buffer.
+async function readBack({ device, hurry }, buffer, start, size, encoder = device.createCommandEncoder()) {
+  const staging = device.createBuffer({ size, usage: GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST });
+  try {
+    encoder.copyBufferToBuffer(buffer, start, staging, 0, size);
+    device.queue.submit([encoder.finish()]);
+    await hurry(staging.mapAsync(GPUMapMode.READ));
+    return staging.getMappedRange().slice(0);
+  } finally {
+    staging.destroy();
+  }
 }

@@ -1,6 +1,6 @@
 // The browser's half of an adapter, as adapters.py describes one. Python knows each buffer and pipeline by a number.
 
-/* global IS_PHONE, compilePipeline, openGpu */
+/* global IS_PHONE, compilePipeline, openGpu, readBack */
 /* exported PageAdapter */
 
 class PageAdapter {
@@ -66,19 +66,7 @@ class PageAdapter {
   }
 
   read(buffer, start, size) {
-    return this.checked(async () => new Uint8Array(await this.download(this.things.get(buffer), start, size)));
-  }
-
-  async download(buffer, start, size, encoder = this.device.createCommandEncoder()) {
-    const staging = this.device.createBuffer({ size, usage: GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST });
-    try {
-      encoder.copyBufferToBuffer(buffer, start, staging, 0, size);
-      this.device.queue.submit([encoder.finish()]);
-      await this.hurry(staging.mapAsync(GPUMapMode.READ));
-      return staging.getMappedRange().slice(0);
-    } finally {
-      staging.destroy();
-    }
+    return this.checked(async () => new Uint8Array(await readBack(this, this.things.get(buffer), start, size)));
   }
 
   compile(shader) {
@@ -91,7 +79,7 @@ class PageAdapter {
       const uniform = this.device.createBuffer({ size: words.length, usage: GPUBufferUsage.UNIFORM | GPUBufferUsage.COPY_DST });
       this.device.queue.writeBuffer(uniform, 0, words);
       const encoder = this.encode(JSON.parse(dispatches), uniform);
-      const [start, end] = new BigUint64Array(await this.download(this.stamps, 0, 16, encoder));
+      const [start, end] = new BigUint64Array(await readBack(this, this.stamps, 0, 16, encoder));
       uniform.destroy();
       return start > 0 && end >= start ? Number(end - start) / 1e6 : -1;
     });

@@ -1,6 +1,6 @@
 // Replays a launcher's plan on the GPU: its buffers, its launches in order, and a clock around them.
 
-/* global compilePipeline, makeInput */
+/* global compilePipeline, makeInput, readBack */
 /* exported Workspace, makeCompiler */
 
 const [WORD, VECTOR] = [4, 16]; // bytes
@@ -78,17 +78,8 @@ class Workspace {
     return this.hurry(this.device.queue.onSubmittedWorkDone());
   }
 
-  async read(buffer) {
-    const staging = this.device.createBuffer({ size: buffer.size, usage: GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST });
-    try {
-      const encoder = this.device.createCommandEncoder();
-      encoder.copyBufferToBuffer(buffer, 0, staging, 0, buffer.size);
-      this.device.queue.submit([encoder.finish()]);
-      await this.hurry(staging.mapAsync(GPUMapMode.READ));
-      return staging.getMappedRange().slice(0);
-    } finally {
-      staging.destroy();
-    }
+  read(buffer) {
+    return readBack(this, buffer, 0, buffer.size);
   }
 
   // WebGPU keeps launches in order, so they can share a pass. Only a clear must stand between two passes.

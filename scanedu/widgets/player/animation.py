@@ -71,11 +71,10 @@ def animate(
             block works and waits, ``"banks"`` the banks of shared memory that the first warp asks for, ``"grid"``
             a 2-D table as it fills, and ``"memory"`` who reads and writes each cell, for any kernel. ``"phases"`` draws
             tiles as bands and launches as rows, ``"states"`` one tile's look back, ``"digits"`` those of a pass of
-            Onesweep, ``"machine"`` the blocks on their SMs,
-            ``"reads"`` what one thread reads of a 2-D array,
-            ``"sectors"`` what the first warp's requests move, and ``"arrangement"`` which lane holds which
-            element. The default is the network, except for a run whose hazards it cannot show. If a run with a hazard
-            is too large for the view, the memory view shows the part around its first hazard.
+            Onesweep, ``"machine"`` the blocks on their SMs, ``"reads"`` what one thread reads of a 2-D array,
+            ``"sectors"`` what the first warp's requests move, and ``"arrangement"`` which lane holds which element.
+            The default is the network, except for a run whose hazards it cannot show. If a run with a hazard is too
+            large for the view, the memory view shows the part around its first hazard.
         compare: In the network view, mark the results that differ from those of the first trace.
         autoplay: Start at once and repeat, unless the reader's system asks for reduced motion.
     """
