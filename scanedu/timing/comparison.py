@@ -105,7 +105,7 @@ class Comparison:
             "points": points,
             "isCacheWarm": str(self.sweep.card).endswith(THROUGH_WEBGPU),
             "listsAll": self.lists_all,
-            "remarks": str(notes(self.sweep)),
+            "warnings": str(notes(self.sweep)),
             "csv": self._csv(),
         }
 

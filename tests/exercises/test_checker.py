@@ -10,11 +10,13 @@ from scanedu.devices.gpu import Gpu, is_real
 from scanedu.emulator.launching import emulated
 from scanedu.exercises import check, checker, exercise
 from scanedu.exercises.definition import DEFINED, find
+from scanedu.exercises.exam import timed
 from scanedu.exercises.exam.examination import kernels_of
 from scanedu.exercises.handout import cells
 from scanedu.exercises.handout.starters import solution, starter
 from scanedu.exercises.samples import Trial
 from scanedu.kernels import hillis_steele
+from scanedu.kernels.copy import fill_elements
 
 SCATTER = "out[i % width * height + i // width] = x[i]"
 ONE_STEP_AT_A_TIME = "in (1, 2, 4, 8)", "in range(1, 16)", ">= distance", "== distance", "- distance", "- 1"
@@ -269,18 +271,51 @@ def test_an_answer_really_reaches_cuda_while_the_emulator_takes_other_launches(n
 
 
 @pytest.mark.gpu
-def test_a_right_kernel_is_timed_on_new_arguments_each_time(monkeypatch):
+def test_a_right_kernel_is_timed_with_no_other_launch(monkeypatch):
     monkeypatch.setattr("scanedu.exercises.exam.compiled.is_real", lambda card: True)
-    monkeypatch.setattr("scanedu.exercises.exam.compiled.gpu_seconds", lambda run, prepare: prepare() or run() or 7e-6)
-    assert "takes 7 µs of GPU time" in repr(changed("walk_back"))
+    launched = []
+
+    def gpu_seconds(run, prepare):
+        prepare()
+        with monkeypatch.context() as patch:
+            patch.setattr(type(fill_elements), "call", lambda kernel, *_: launched.append(kernel.py_func.__name__))
+            run()
+        return 7e-6
+
+    monkeypatch.setattr("scanedu.exercises.exam.compiled.gpu_seconds", gpu_seconds)
+    assert "takes 7 µs of GPU time" in repr(changed("message")) and set(launched) == {"message"}
+
+
+@pytest.mark.gpu
+def test_cuda_takes_records_and_an_empty_result(monkeypatch):
+    monkeypatch.setattr("scanedu.exercises.definition.DEFINED", {})
+
+    @exercise(lambda c: (np.rec.fromarrays([c.x, c.x], names="a,b").view(np.ndarray), c.x[:-1]), zeroed=True)
+    @cuda.jit
+    def all_but_the_last(x, out):
+        """All but the last.
+
+        Copy the first field.
+        """
+        i = cuda.grid(1)
+        if i < out.size:
+            out[i] += x[i]["a"]  # gap
+
+    assert "It is right on" in repr(run_cell(all_but_the_last, solution(all_but_the_last)))
+
+
+@pytest.mark.gpu
+def test_a_host_function_that_is_wrong_only_on_long_inputs_fails_on_cuda():
+    assert "For n = 65,536 its results are wrong" in repr(
+        changed("long_scan", "i < old.size", "i < min(old.size, 4096)")
+    )
 
 
 def test_an_input_that_only_starts_with_zeros_is_not_cleared_for_the_timer():
-    order = np.append(np.zeros(1500, np.int64), 7)
-    given = [order, np.zeros(8, np.int64)]
+    given = np.append(np.zeros(1500, np.int64), 7), np.zeros(8, np.int64)
     with emulated():
         arrays = [cuda.to_device(each) for each in given]
-        find("invert").start(cuda.jit(lambda order, out: None), 8, given, arrays)
+        timed._start(find("invert"), lambda: cuda.jit(lambda order, out: None), lambda n: given, None, *arrays, n=8)
         assert arrays[0].copy_to_host()[-1] == 7
 
 

@@ -63,6 +63,7 @@ def test_a_click_fills_the_plot_and_the_table_and_frees_the_memory(page, show):
     assert page.evaluate("devices") == 0 and "The counts" in page.locator("[data-timing]").inner_text()
     assert timed(page) == "Done." and page.evaluate("live.size") == 0
     assert "CPU, standing in for a GPU" in page.locator("figcaption").inner_text()
+    assert "say nothing about a GPU" in page.locator(".warnings").inner_text()
     assert page.locator(".key li").all_inner_texts() == ["a copy, the limit", "fallback", "<b>scan</b>"]
     rows = table(page)
     assert [(row["rival"], row["elements, n"], row["bytes"]) for row in rows][-3:] == [
@@ -82,7 +83,7 @@ def test_a_wrong_result_gets_no_time_even_where_another_left_the_right_one(page,
     lazy = kernel_of("i = cuda.grid(1)\nif i != 77:\n    out[i] = x[i]")
     show({"lazy": Job(lambda device, x, out: device.launch(lazy, x.size // 64, 64, x, out), panel.copied)})
     timed(page)
-    assert "“lazy” is wrong at 256" in page.locator(".remarks").inner_text()
+    assert "“lazy” is wrong at 256" in page.locator(".warnings").inner_text()
     assert [(row["result"], row["median ms"]) for row in table(page) if row["rival"] == "lazy"] == [("wrong", "")]
 
 
@@ -203,7 +204,7 @@ def test_a_phone_is_asked_for_less(page, show):
     phone = "Object.defineProperty(navigator, 'userAgent', { value: 'iPhone Mobile' });"
     show({"mine": Job(copy.copy, lambda k: panel.copied([256, 2**22 + 1][k - 1]))}, phone, sizes=[1, 2])
     assert timed(page) == "Done." and [row["bytes"] for row in table(page)] == ["2048", "2048"]
-    assert "Too slow" not in page.locator(".remarks").inner_text()
+    assert "Too slow" not in page.locator(".warnings").inner_text()
 
 
 def test_a_panel_with_nothing_to_compare_has_no_button(page, show):
@@ -216,7 +217,7 @@ def test_rivals_that_need_warps_run_only_where_a_probe_finds_them(page, show, mo
     show(SCAN | shuffles, sizes=[256])
     assert "need warps of 32 lanes" in timed(page)
     show(SCAN | {"fallback": in_page(fallback.scan)} | shuffles, sizes=[256])
-    assert timed(page) == "Done." and "no warps of 32 lanes: shuffles" in page.locator(".remarks").inner_text()
+    assert timed(page) == "Done." and "no warps of 32 lanes: shuffles" in page.locator(".warnings").inner_text()
     monkeypatch.setattr(panel, "WITH_WARPS", Target())  # through shared memory, in place of real ones
     show(SCAN | shuffles, sizes=[256])
     assert timed(page) == "Done." and [row["result"] for row in table(page)] == ["right"] * 3

@@ -27,15 +27,15 @@ def run_on_gpu(task: Exercise, make: Callable[[], Any]) -> str:
     """A sentence on how it went. Only a kernel is timed here: a host function would spend its time on transfers."""
     made, card = make(), Gpu().card
     with warnings.catch_warnings(action="ignore"):  # that such small grids leave the GPU idle
-        for n in task.awkward_lengths():
-            _checked_run(task, made, n)
-        if isinstance(task, KernelExercise):
-            timer = _checked_run(task, made, task.timed)
-            if not is_real(card):
-                return f"It is right on {card} too. That is no real GPU, so it has no time to give."
-            for timing in repeat({"answer": timer}, seconds=0.05).values():
-                taken = f"n = {task.timed:,} takes {timing.median * 1e6:,.0f} µs of GPU time"
-                return f"It is right on {card} too, where {taken}. Blocks this small can't keep a GPU busy."
+        for n in [*task.awkward_lengths(), task.timed]:
+            timer = _checked_run(task, made, n)
+        if not isinstance(task, KernelExercise):
+            return f"It is right on {card} too."
+        if not is_real(card):
+            return f"It is right on {card} too. That is no real GPU, so it has no time to give."
+        for timing in repeat({"answer": timer}, seconds=0.05).values():
+            taken = f"n = {task.timed:,} takes {timing.median * 1e6:,.0f} µs of GPU time"
+            return f"It is right on {card} too, where {taken}. Blocks this small can't keep a GPU busy."
     return f"It is right on {card} too."
 
 

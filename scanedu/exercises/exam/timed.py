@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache, partial
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -11,9 +12,12 @@ from scanedu.devices.base import Array, Memory
 from scanedu.devices.gpu import is_real
 from scanedu.exercises.exam.examination import kernels_of
 from scanedu.exercises.kinds.base import Exercise
+from scanedu.exercises.kinds.kernel import KernelExercise
 from scanedu.exercises.kinds.stage import REAL_THREADS, SpeedStage, Stage
 from scanedu.exercises.samples import Trial
+from scanedu.kernels.copy import fill_elements
 from scanedu.kernels.ladder import LADDER
+from scanedu.kernels.sizes import THREADS, pieces
 from scanedu.phrases import counted
 from scanedu.timing.comparing import SIZES, for_a_reader, timed
 from scanedu.timing.comparison import Comparison
@@ -26,7 +30,7 @@ YOURS = "yours"
 SECONDS = 8
 LONGEST_SAMPLE = 2**20  # an exercise's example is slow to make a longer one
 MOST_IN_SOFTWARE = 2**14  # whose times mean nothing
-IN_SOFTWARE = "It gets only short inputs here, and no best is kept."
+IN_SOFTWARE = "Your answer gets only short inputs on it, and no best is kept."
 SHORT = 3  # of a power of two, so that the last tile is not full
 
 _best: dict[tuple, float] = {}
@@ -96,7 +100,15 @@ def _case(arguments: tuple, n: int) -> Case:
 def _start(task: Exercise, made: Callable, arguments: Callable, _: Memory, *flat: Array, n: int) -> Any:
     given, arrays = list(arguments(n)), iter(flat)
     placed = [for_a_reader(next(arrays), each.shape) if isinstance(each, np.ndarray) else each for each in given]
+    if isinstance(task, KernelExercise):  # an array that starts as zeros may hold flags or a counter
+        for array in compress(placed, [*map(_is_all_zeros, given[:-1]), task.zeroed]):
+            fill_elements[pieces(array.size, THREADS), THREADS](array.ravel(), 0)
     return task.start(made(), n, given, placed)
+
+
+def _is_all_zeros(given: Any) -> bool:
+    """It is asked at every timed run, so we look at the start first."""
+    return isinstance(given, np.ndarray) and not given.flat[:1000].any() and not given.any()
 
 
 def _step(scan: Callable, device: Memory, x: Array, out: Array, n: int) -> None:

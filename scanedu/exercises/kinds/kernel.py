@@ -1,6 +1,5 @@
 """An exercise whose answer is a kernel, which the checker launches."""
 
-from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -9,14 +8,7 @@ from scanedu.emulator.launching import launch
 from scanedu.exercises.kinds.base import Exercise
 from scanedu.exercises.rules.budget import in_words
 from scanedu.exercises.rules.methods import Run
-from scanedu.kernels.copy import fill_elements
-from scanedu.kernels.sizes import THREADS, pieces
 from scanedu.phrases import counted
-
-
-def _is_all_zeros(given: Any) -> bool:
-    """It is asked at every timed run, so we look at the start first."""
-    return isinstance(given, np.ndarray) and given.size > 0 and not given.flat[:1000].any() and not given.any()
 
 
 class KernelExercise(Exercise):
@@ -39,7 +31,4 @@ class KernelExercise(Exercise):
         return arguments[-1], ""
 
     def start(self, made: Any, n: int, given: list, arrays: list) -> None:
-        """An array that starts as zeros may hold flags or a counter, so it is cleared for each run."""
-        for array in compress(arrays, [*map(_is_all_zeros, given[:-1]), self.zeroed]):
-            fill_elements[pieces(array.size, THREADS), THREADS](array.ravel(), 0)
         made[self.blocks(n), self.threads](*arrays)

@@ -1,10 +1,9 @@
 // The panel: its button, Stop, and what it shows while it runs and afterwards.
 
-/* global NO_WEBGPU, asCsv, crossoverSentence, defineElement, drawFigure, html, openGpu, remarks, sweep */
+/* global NO_WEBGPU, asCsv, crossoverSentence, defineElement, drawFigure, html, openGpu, sweep, warnings */
 
 const START = "Time on this GPU";
 const INVITATION = "It translates the kernels' own source for WebGPU, and takes about 15 seconds.";
-const IN_SOFTWARE_WARNING = "These times say nothing about a GPU.";
 
 let latest = null; // the page's present or last run, as {controller, ended}: two at once would slow each other
 
@@ -18,13 +17,14 @@ function makePanel(scene) {
     const clock = results.usesClock ? "its own clock" : "the page's clock";
     const method = `These are WebGPU's times, by ${clock}. They are not CUDA's. The limit is the best of ${scene.copies.length} copies.`;
     const drawn = {
-      caption: [html("b", {}, `${scene.title}, on ${gpu.name}. `), gpu.isSoftware ? IN_SOFTWARE_WARNING : ""],
+      caption: html("b", {}, `${scene.title}, on ${gpu.name}.`),
       axis: scene.axis,
       settings: scene.settings,
       names: scene.rivals.map(({ name }) => name).filter((name) => !results.withoutWarps.includes(name)),
       points: results.points,
       isCacheWarm: true,
-      remarks: [...remarks(results), method, scene.note].join(" "),
+      warnings: warnings(results, gpu).join(" "),
+      remarks: `${method} ${scene.note}`,
       csv: asCsv(scene, results, gpu),
     };
     const crossover = html("p", { class: "crossover" }, crossoverSentence(scene, results));

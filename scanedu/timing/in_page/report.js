@@ -1,6 +1,6 @@
 // Times as a figure: a plot, a table, and a file to download.
 
-/* global COPY, download, drawChart, html, speedOf */
+/* global COPY, download, drawChart, html, speedOf, withCode */
 /* exported drawFigure, inFigures */
 
 const inFigures = (number, digits = 3) => number.toLocaleString("en", { maximumSignificantDigits: digits });
@@ -25,13 +25,14 @@ function drawTable(results) {
   return html("table", {}, html("tr", {}, headings.map((heading) => html("th", { scope: "col" }, heading))), listed.map(row));
 }
 
-// `results` is {caption, axis, settings, names, points, isCacheWarm, listsAll, remarks, csv}.
+// `results` is {caption, axis, settings, names, points, isCacheWarm, listsAll, warnings, remarks, csv}.
 function drawFigure(results, room) {
   return [
     html("figcaption", {}, results.caption),
+    html("p", { class: "warnings" }, withCode(String(results.warnings))),
     ...drawChart(results, Math.max(320, Math.min(760, room - 24))),
     html("div", { class: "scrolls", tabindex: 0 }, drawTable(results)),
-    html("p", { class: "remarks" }, results.remarks),
+    html("p", { class: "remarks" }, results.remarks ?? ""),
     html("button", { type: "button", onclick: () => download("times.csv", "text/csv", results.csv) }, "Download the table"),
   ];
 }

@@ -1,13 +1,14 @@
 // What a panel's sweep has found, in words and as a file.
 
 /* global CACHE_BYTES, COPY, inFigures, speedOf */
-/* exported asCsv, crossoverSentence, remarks */
+/* exported asCsv, crossoverSentence, warnings */
 
-function remarks({ points, tooSlow, withoutWarps }) {
+function warnings({ points, tooSlow, withoutWarps }, { isSoftware }) {
   const wrong = points.filter(({ ms }) => !ms);
   const sentences = wrong.map(({ name, at }) => `“${name}” is wrong at ${inFigures(at, 10)}, and so has no time.`);
   if (tooSlow.length) sentences.push(`Too slow here to go further: ${tooSlow.join("; ")}.`);
   if (withoutWarps.length) sentences.push(`Left out, as this browser offers no warps of 32 lanes: ${withoutWarps.join("; ")}.`);
+  if (isSoftware) sentences.unshift("This is no real GPU, so these times say nothing about a GPU.");
   return sentences;
 }
 
