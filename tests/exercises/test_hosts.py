@@ -123,6 +123,12 @@ def test_a_stage_that_keeps_its_scratch_space_is_right_on_the_gpu_too():
     assert "It is right on" in repr(changed("single_pass", *changes))
 
 
+@pytest.mark.parametrize(("fallback", "do_sums_hide_it"), [("pass", False), ("before = op(before, x[i])", True)])
+def test_a_broken_fallback_is_blamed_on_the_operator_only_if_sums_are_right(fallback, do_sums_hide_it):
+    said = repr(changed("never_hanging", "before = op(x[i], before)", fallback))
+    assert "starved" in said and ("Sums hide" in said) == do_sums_hide_it
+
+
 def test_each_stage_scores_better_than_the_one_before():
     said = [changed(name).sentences[1] for name in ("any_length", "single_pass", "looking_back")]
     scores = [int(sentence.split()[3].replace(",", "")) for sentence in said]

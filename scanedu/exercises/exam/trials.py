@@ -36,8 +36,9 @@ def usual(task: Exercise) -> Iterator[Trial]:
     yield from filter(task.can_make, patterned)
 
     for schedule in task.schedules:
-        yield task.strictest(lengths[-1], schedule=schedule)
-        yield Trial(several_tiles, "multiplication", schedule=schedule)
+        circumstance = "" if schedule.starved is None else f"block {schedule.starved} starved"
+        yield task.strictest(lengths[-1], schedule=schedule, circumstance=circumstance)
+        yield Trial(several_tiles, "multiplication", schedule=schedule, circumstance=circumstance)
 
 
 def growing(task: Exercise) -> list[Trial]:

@@ -20,6 +20,7 @@ MOST_DRAWN = 8_000  # events
 
 
 def explain(task: Exercise, run: Run, reading: Reading, failure: Attempt) -> Verdict:
+    failure = _with_sums(run, failure)
     said = " ".join(hazard.cure for hazard in failure.run.hazards)
     found = [Cause(each) for each in reading.never_called() if each not in said]
     if failure.complaint:
@@ -41,6 +42,14 @@ def explain(task: Exercise, run: Run, reading: Reading, failure: Attempt) -> Ver
         sentences.append(f"The smallest input that fails has {which}.")
     lines = sorted({site.line for site in (*found[0].sites, *_only_own_line(reading)) if reading.holds(site)})
     return Verdict("failed", sentences, (), failure.rows(), _player(run, failure), failure.printout(), lines)
+
+
+def _with_sums(run: Run, failure: Attempt) -> Attempt:
+    """Some schedules are tried only with other operators. If sums fail there too, the operator is not to blame."""
+    if failure.trial.operator == "addition" or failure.trial.advice:
+        return failure
+    sums = _if_it_runs(run, replace(failure.trial, operator="addition"))
+    return sums if sums and sums.failed else failure
 
 
 def _only_own_line(reading: Reading) -> list:
